@@ -1,0 +1,228 @@
+//! The state of a scene's nodes and morphs at one moment.
+
+use super::lanes::{LANES, Row, load_quats};
+use super::{Clip, Key};
+use crate::scene::{MorphId, NodeId, Scene, Skin, Transform};
+use fearless_simd::{Level, dispatch, f32x4, f32x8, prelude::*};
+use glam::Mat4;
+use std::sync::Arc;
+
+/// The rows that eight nodes take: translation, rotation, scale and visibility.
+pub(super) const NODE_ROWS: usize = 11;
+
+/// What a track can animate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    Visibility,
+    Morph,
+}
+
+impl Property {
+    /// Where its rows start among those of eight nodes.
+    #[inline(always)]
+    pub const fn row(self) -> usize {
+        [0, 3, 7, 10, 0][self as usize]
+    }
+
+    #[inline(always)]
+    pub const fn width(self) -> usize {
+        [3, 4, 3, 1, 1][self as usize]
+    }
+}
+
+/// The rows that hold `property` for the eight nodes or morphs of `group`.
+#[inline(always)]
+pub(super) fn property_rows<'a>(
+    property: Property,
+    group: usize,
+    nodes: &'a mut [Row],
+    morphs: &'a mut [Row],
+) -> Option<&'a mut [Row]> {
+    let (rows, start) =
+        if property == Property::Morph { (morphs, group) } else { (nodes, group * NODE_ROWS + property.row()) };
+    rows.get_mut(start..start + property.width())
+}
+
+/// Every node's transform and visibility, and every morph's weight.
+///
+/// Changing a pose changes its local values. [`Pose::update`] then brings the world matrices up to date. Only `new`
+/// and `clone` allocate.
+#[derive(Clone, Debug)]
+pub struct Pose {
+    rest: Arc<Rest>,
+    pub(super) nodes: Vec<Row>,
+    pub(super) morphs: Vec<Row>,
+    /// The identity, which roots take as their parent, then one matrix for each node.
+    world: Vec<Mat4>,
+}
+
+#[derive(Debug)]
+struct Rest {
+    /// Indices into `Pose::world`.
+    parents: Vec<u32>,
+    nodes: Vec<Row>,
+    morphs: Vec<Row>,
+    morph_count: usize,
+}
+
+impl Pose {
+    /// The default pose of `scene`, with its world matrices up to date.
+    pub fn new(scene: &Scene) -> Self {
+        let mut nodes = vec![Row::default(); scene.nodes.len().div_ceil(LANES) * NODE_ROWS];
+        for (index, node) in scene.nodes.iter().enumerate() {
+            write_local(&mut nodes, index, node.transform);
+            write(&mut nodes, index, Property::Visibility, f32::from(node.visible));
+        }
+        let mut morphs = vec![Row::default(); scene.morphs.len().div_ceil(LANES)];
+        let weights: &mut [f32] = bytemuck::cast_slice_mut(&mut morphs);
+        weights.iter_mut().zip(&scene.morphs).for_each(|(weight, morph)| *weight = morph.weight);
+        let parents = scene.nodes.iter().map(|node| node.parent.map_or(0, |it| it.index() as u32 + 1)).collect();
+        let rest = Rest { parents, nodes: nodes.clone(), morphs: morphs.clone(), morph_count: scene.morphs.len() };
+        let mut pose = Self { rest: rest.into(), nodes, morphs, world: vec![Mat4::IDENTITY; scene.nodes.len() + 1] };
+        pose.update();
+        pose
+    }
+
+    /// The pose of `scene` at `time` in `clip`, with its world matrices up to date.
+    pub fn at(scene: &Scene, clip: &Clip, time: f32) -> Self {
+        let mut pose = Self::new(scene);
+        pose.sample(clip, time);
+        pose.update();
+        pose
+    }
+
+    /// Returns to the default pose.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.nodes.copy_from_slice(&self.rest.nodes);
+        self.morphs.copy_from_slice(&self.rest.morphs);
+    }
+
+    /// Takes the local values of `other`, which must be a pose of the same scene.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.nodes.copy_from_slice(&other.nodes);
+        self.morphs.copy_from_slice(&other.morphs);
+    }
+
+    /// Takes the pose of `clip` at `time`, and the default for all that it does not animate.
+    ///
+    /// The first and last pose hold outside the clip: pass [`Clip::looped`] to repeat. Times may come in any order.
+    pub fn sample(&mut self, clip: &Clip, time: f32) {
+        self.reset();
+        dispatch!(Level::new(), simd => clip.sample_into(simd, time, &mut self.nodes, &mut self.morphs));
+    }
+
+    /// Computes every node's world matrix from the local transforms, and returns them.
+    pub fn update(&mut self) -> &[Mat4] {
+        let world = bytemuck::cast_slice_mut(&mut self.world);
+        dispatch!(Level::new(), simd => to_world(simd, &self.nodes, &self.rest.parents, world));
+        self.world_matrices()
+    }
+
+    /// Each node's matrix from its own space to the world, as of the last [`Pose::update`].
+    pub fn world_matrices(&self) -> &[Mat4] {
+        &self.world[1..]
+    }
+
+    /// One node's world matrix, as of the last [`Pose::update`]: the place to attach a prop to a joint.
+    pub fn world(&self, node: NodeId) -> Mat4 {
+        self.world[node.index() + 1]
+    }
+
+    /// For each joint of `skin`, the matrix from the mesh's space to the world: what a skinning shader needs.
+    pub fn palette<'a>(&'a self, skin: &'a Skin) -> impl ExactSizeIterator<Item = Mat4> + 'a {
+        skin.joints.iter().zip(&skin.inverse_binds).map(|(&joint, bind)| self.world(joint) * *bind)
+    }
+
+    /// A node's transform in its parent.
+    pub fn local(&self, node: NodeId) -> Transform {
+        Transform {
+            translation: self.read(node, Property::Translation),
+            rotation: self.read(node, Property::Rotation),
+            scale: self.read(node, Property::Scale),
+        }
+    }
+
+    /// Sets a node's transform in its parent.
+    pub fn set_local(&mut self, node: NodeId, transform: Transform) {
+        write_local(&mut self.nodes, node.index(), transform);
+    }
+
+    /// Whether a node's own content shows.
+    pub fn is_visible(&self, node: NodeId) -> bool {
+        self.read::<f32>(node, Property::Visibility) >= 0.5
+    }
+
+    /// Shows or hides a node's own content.
+    pub fn set_visible(&mut self, node: NodeId, visible: bool) {
+        write(&mut self.nodes, node.index(), Property::Visibility, f32::from(visible));
+    }
+
+    /// The weight of each of the scene's morphs.
+    pub fn morph_weights(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.morphs)[..self.rest.morph_count]
+    }
+
+    /// Sets a morph's weight.
+    pub fn set_morph_weight(&mut self, morph: MorphId, weight: f32) {
+        self.morphs[morph.index() / LANES].0[morph.index() % LANES] = weight;
+    }
+
+    fn read<T: Key>(&self, node: NodeId, property: Property) -> T {
+        let rows = &self.nodes[node.index() / LANES * NODE_ROWS + property.row()..][..T::WIDTH];
+        T::from_numbers(std::array::from_fn(|number| rows.get(number).map_or(0.0, |row| row.0[node.index() % LANES])))
+    }
+}
+
+fn write<T: Key>(nodes: &mut [Row], node: usize, property: Property, value: T) {
+    let rows = &mut nodes[node / LANES * NODE_ROWS + property.row()..][..T::WIDTH];
+    rows.iter_mut().zip(value.to_numbers()).for_each(|(row, number)| row.0[node % LANES] = number);
+}
+
+fn write_local(nodes: &mut [Row], node: usize, transform: Transform) {
+    write(nodes, node, Property::Translation, transform.translation);
+    write(nodes, node, Property::Rotation, transform.rotation);
+    write(nodes, node, Property::Scale, transform.scale);
+}
+
+#[inline(always)]
+fn to_world<S: Simd>(simd: S, nodes: &[Row], parents: &[u32], world: &mut [[[f32; 4]; 4]]) {
+    let mut linear = [Row::default(); 9];
+    for (group, (rows, parents)) in nodes.as_chunks::<NODE_ROWS>().0.iter().zip(parents.chunks(LANES)).enumerate() {
+        scaled_rotations(simd, rows, &mut linear);
+        for (lane, &parent) in parents.iter().enumerate().take(LANES) {
+            let [x, y, z, w] = &world[parent as usize];
+            let (x, y) = (f32x4::load_array_ref(simd, x), f32x4::load_array_ref(simd, y));
+            let (z, w) = (f32x4::load_array_ref(simd, z), f32x4::load_array_ref(simd, w));
+            let out = &mut world[group * LANES + lane + 1];
+            for (out, column) in out.iter_mut().zip(linear.as_chunks::<3>().0) {
+                z.mul_add(column[2].0[lane], y.mul_add(column[1].0[lane], x * column[0].0[lane])).store_array(out);
+            }
+            z.mul_add(rows[2].0[lane], y.mul_add(rows[1].0[lane], x.mul_add(rows[0].0[lane], w)))
+                .store_array(&mut out[3]);
+        }
+    }
+}
+
+/// The 3x3 matrices of eight nodes, column after column.
+#[inline(always)]
+fn scaled_rotations<S: Simd>(simd: S, rows: &[Row; NODE_ROWS], out: &mut [Row; 9]) {
+    let [x, y, z, w] = load_quats(simd, &rows[Property::Rotation.row()..]);
+    let (x2, y2, z2) = (x + x, y + y, z + z);
+    let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
+    let one = f32x8::splat(simd, 1.0);
+    let rotation = [
+        [one - yy - zz, x.mul_add(y2, wz), x.mul_sub(z2, wy)],
+        [x.mul_sub(y2, wz), one - xx - zz, y.mul_add(z2, wx)],
+        [x.mul_add(z2, wy), y.mul_sub(z2, wx), one - xx - yy],
+    ];
+    for axis in 0..3 {
+        let scale = rows[Property::Scale.row() + axis].load(simd);
+        for part in 0..3 {
+            out[axis * 3 + part].store(rotation[axis][part] * scale);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! From the artist's polygons to what a renderer draws.
+
+mod adjacency;
+mod draw;
+mod normals;
+mod shapes;
+mod tangents;
+mod triangulate;
+mod weld;
+
+pub use adjacency::Adjacency;
+pub use draw::{DrawMesh, Part, Vertex};
+pub use normals::{polygon_area_vector, smooth_normals};
+pub use shapes::DrawShape;
+pub use tangents::generate_tangents;
+pub use triangulate::Triangulator;
