@@ -7,6 +7,7 @@
 pub mod animation;
 mod error;
 pub mod geometry;
+pub mod instance;
 mod model;
 mod options;
 pub mod scene;
