@@ -30,6 +30,26 @@ impl<T: Key> Track<T> {
         }
     }
 
+    /// A track that follows `curve`, which is a smooth function of other tracks. `sources` are their key times.
+    ///
+    /// It has a key wherever one of them has, a step wherever one steps, and more keys as `tolerance` needs.
+    pub fn derived(sources: &[&[f32]], tolerance: f32, curve: impl Fn(f32) -> T) -> Self {
+        let times = sources.iter().fold([0.0].as_slice().into(), |all, times| super::pack::unite(all, times));
+        let mut track = Self::EMPTY;
+        for same in times.chunk_by(|a, b| a == b) {
+            let (time, value) = (same[0], curve(same[0]));
+            let arriving = if same.len() > 1 { curve(time.next_down()) } else { value };
+            match track.times.last() {
+                Some(&start) => track.follow(&|at| curve(at as f32), start.into(), (time.into(), arriving), tolerance),
+                None => track.push(time, arriving),
+            }
+            if arriving != value {
+                track.push(time, value);
+            }
+        }
+        track
+    }
+
     /// The same curve within `tolerance`, with fewer keys. Steps stay sharp, and a still track has one key.
     #[must_use]
     pub fn reduced(&self, tolerance: f32) -> Self {

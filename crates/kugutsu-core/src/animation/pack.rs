@@ -86,7 +86,7 @@ pub(super) fn pack(tracks: &Tracks) -> Vec<Timeline> {
 }
 
 /// The times of both, with a step's two keys kept.
-fn unite<'a>(a: Cow<'a, [f32]>, b: &[f32]) -> Cow<'a, [f32]> {
+pub(super) fn unite<'a>(a: Cow<'a, [f32]>, b: &[f32]) -> Cow<'a, [f32]> {
     if bytemuck::cast_slice::<f32, u8>(&a) == bytemuck::cast_slice::<f32, u8>(b) {
         return a;
     }

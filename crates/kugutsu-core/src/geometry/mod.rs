@@ -5,6 +5,7 @@ mod draw;
 mod normals;
 mod shapes;
 mod tangents;
+mod transform;
 mod triangulate;
 mod weld;
 
