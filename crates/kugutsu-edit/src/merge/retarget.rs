@@ -1,0 +1,284 @@
+//! Carries a take from the skeleton in its own file over to the model's.
+//!
+//! Each driven node keeps `our world = their world * link`, where the link is a fixed turn and scale. If both nodes
+//! hang from paired parents, keys convert one for one. Otherwise the node is baked from world space.
+
+use super::frames;
+use super::pairs::Pairs;
+use crate::motion::{Knots, Motion, ancestry, is_finite, node_ids};
+use crate::rig::Rig;
+use glam::{DAffine3, DVec3, Mat3, Quat, Vec3};
+use kugutsu_core::animation::{Clip, Key, NodeTracks, Pose, Tolerance, Tolerances, Track, Tracks};
+use kugutsu_core::scene::NodeId;
+use kugutsu_core::{Scene, WarningKind};
+
+/// Bones that differ by less than this share of their length are the same.
+const SAME_LENGTH: f32 = 0.01;
+
+/// One of the two scenes, in its default pose.
+pub struct Side<'a> {
+    pub scene: &'a Scene,
+    rest: Pose,
+}
+
+impl Side<'_> {
+    pub fn rotation(&self, node: NodeId) -> Quat {
+        Some(self.rest.world(node).to_scale_rotation_translation().1.normalize())
+            .filter(|it| it.is_finite())
+            .unwrap_or_default()
+    }
+
+    /// `offset`, given in the parent of `node`, in the world.
+    pub fn bone(&self, node: NodeId, offset: Vec3) -> Vec3 {
+        self.scene[node].parent.map_or(offset, |parent| self.rest.world(parent).transform_vector3(offset))
+    }
+
+    /// Whether the parent of our `node` has no driver.
+    pub fn is_top(&self, node: NodeId, pairs: &Pairs) -> bool {
+        self.scene[node].parent.and_then(|parent| pairs.of(parent)).is_none()
+    }
+
+    fn scale(&self, node: Option<NodeId>) -> f32 {
+        node.map_or(1.0, |node| Mat3::from_mat4(self.rest.world(node)).determinant().abs().cbrt())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    turn: Quat,
+    scale: f32,
+}
+
+/// Where a driven node's translation comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// The take, as it is.
+    Theirs,
+    /// The take, scaled to our legs.
+    Travel,
+    /// Our own bone, plus whatever the take adds to theirs.
+    Own,
+}
+
+pub struct Retarget<'a> {
+    ours: Side<'a>,
+    theirs: Side<'a>,
+    pairs: &'a Pairs,
+    /// These two have an entry for each of our nodes.
+    links: Vec<Link>,
+    places: Vec<Place>,
+    /// How much longer our legs are than theirs.
+    stride: f32,
+    /// How many bones differ in length.
+    differing: usize,
+}
+
+impl<'a> Retarget<'a> {
+    pub fn new(ours: &'a Scene, theirs: &'a Scene, pairs: &'a Pairs, takes: &[Tracks]) -> Self {
+        let [ours, theirs] = [ours, theirs].map(|scene| Side { scene, rest: Pose::new(scene) });
+        let places = vec![Place::Theirs; ours.scene.nodes.len()];
+        let mut retarget = Self { ours, theirs, pairs, links: Vec::new(), places, stride: 1.0, differing: 0 };
+        let rig = Rig::new(retarget.ours.scene, &retarget.ours.rest, |node| pairs.of(node).is_some());
+        retarget.find_travellers(rig.as_ref());
+
+        let is_bone =
+            |&(own, _): &(NodeId, NodeId)| retarget.places[own.index()] != Place::Travel && retarget.is_direct(own);
+        let bones: Vec<(NodeId, NodeId)> = pairs.iter().filter(is_bone).collect();
+        retarget.link(&frames::turns(&retarget.ours, &retarget.theirs, pairs, &bones), takes);
+        if let Some(rig) = rig {
+            retarget.compare_bones(&bones, &rig, takes);
+        }
+        retarget
+    }
+
+    /// The hips, all above them, and whatever else no driven node carries, go where the take sends them.
+    fn find_travellers(&mut self, rig: Option<&Rig>) {
+        let scene = self.ours.scene;
+        let mut is_carried = vec![false; scene.nodes.len()];
+        for node in node_ids(scene) {
+            let carries = |parent: NodeId| is_carried[parent.index()] || self.pairs.of(parent).is_some();
+            is_carried[node.index()] = scene[node].parent.is_some_and(carries);
+        }
+        let free = node_ids(scene).filter(|node| !is_carried[node.index()]);
+        free.chain(ancestry(scene, rig.map(|rig| rig.hips))).for_each(|it| self.places[it.index()] = Place::Travel);
+    }
+
+    /// Whether our `node` and its driver hang from paired parents.
+    fn is_direct(&self, node: NodeId) -> bool {
+        let their_parent = self.pairs.of(node).and_then(|driver| self.theirs.scene[driver].parent);
+        their_parent.is_some() && self.ours.scene[node].parent.and_then(|parent| self.pairs.of(parent)) == their_parent
+    }
+
+    fn link(&mut self, turns: &[Quat], takes: &[Tracks]) {
+        let mut grows = vec![false; self.theirs.scene.nodes.len()];
+        takes.iter().flat_map(|take| &take.nodes).for_each(|it| grows[it.node.index()] |= !it.scale.is_still(1e-3));
+        self.links = turns.iter().map(|&turn| Link { turn, scale: 1.0 }).collect();
+        for (own, driver) in self.pairs.iter() {
+            let parents = (self.ours.scene[own].parent, self.theirs.scene[driver].parent);
+            let ratio =
+                |(ours, theirs)| Some(self.ours.scale(ours) / self.theirs.scale(theirs)).filter(|it| it.is_normal());
+            let inherited = parents.0.filter(|_| self.is_direct(own)).map(|parent| self.links[parent.index()].scale);
+            // A file may keep its unit as a scale on any node down to the hips, unless that scale is part of the act.
+            let holds_unit = self.places[own.index()] == Place::Travel && !grows[driver.index()];
+            let measured = ratio((Some(own), Some(driver))).filter(|_| holds_unit);
+            self.links[own.index()].scale = measured.or(inherited).or(ratio(parents)).unwrap_or(1.0);
+        }
+    }
+
+    /// A translation of the driver of our direct `node`, in our parent's space.
+    fn offset(&self, node: NodeId, theirs: Vec3) -> Vec3 {
+        let link = self.ours.scene[node].parent.map(|parent| self.links[parent.index()]);
+        link.map_or(theirs, |link| link.turn.conjugate() * theirs / link.scale)
+    }
+
+    fn compare_bones(&mut self, bones: &[(NodeId, NodeId)], rig: &Rig, takes: &[Tracks]) {
+        let (ours, theirs) = (self.ours.scene, self.theirs.scene);
+        // Their default pose may be a moment of the take, so a bone that fits at the take's start fits too.
+        let mut offsets: Vec<Vec<Vec3>> = theirs.nodes.iter().map(|node| vec![node.transform.translation]).collect();
+        let mut slides = vec![false; theirs.nodes.len()];
+        for it in takes.iter().flat_map(|take| &take.nodes) {
+            offsets[it.node.index()].extend(it.translation.values.first());
+            slides[it.node.index()] |= !it.translation.is_still(SAME_LENGTH * offsets[it.node.index()][0].length());
+        }
+        let length = |own: NodeId, offset: Vec3| self.ours.bone(own, offset).length();
+        let our_length = |own: NodeId| length(own, ours[own].transform.translation);
+        let differs = |&&(own, driver): &&(NodeId, NodeId)| {
+            let gap = |&theirs: &Vec3| length(own, self.offset(own, theirs) - ours[own].transform.translation);
+            offsets[driver.index()].iter().all(|it| gap(it) > SAME_LENGTH * our_length(own).max(SAME_LENGTH * rig.size))
+        };
+        let mut differing: Vec<(NodeId, NodeId)> = bones.iter().filter(differs).copied().collect();
+        // On what is otherwise one skeleton, a few joints that slide are props and controls, not bones.
+        if differing.len() * 2 < bones.len() && differing.iter().all(|(_, driver)| slides[driver.index()]) {
+            differing.clear();
+        }
+
+        let mut shrinks = vec![1.0; ours.nodes.len()];
+        for &(own, driver) in &differing {
+            shrinks[own.index()] = length(own, self.offset(own, offsets[driver.index()][0])) / our_length(own);
+        }
+        let stride = |shares: &mut dyn Iterator<Item = (NodeId, f32)>| {
+            let shares = shares.filter(|(_, share)| *share > 0.0);
+            let (ours, theirs) = shares.fold((0.0, 0.0), |(a, b), (node, it)| (a + it, b + it * shrinks[node.index()]));
+            Some(ours / theirs).filter(|stride: &f32| stride.is_normal())
+        };
+        let mut drops = rig.leg(ours).map(|node| (node, -self.ours.bone(node, ours[node].transform.translation).y));
+        let mut lengths = bones.iter().map(|&(own, _)| (own, our_length(own)));
+        self.stride = stride(&mut drops).or_else(|| stride(&mut lengths)).unwrap_or(1.0);
+
+        self.differing = differing.len();
+        let indirect = self.pairs.iter().filter(|&(own, _)| !differing.is_empty() && !self.is_direct(own));
+        let keep_own: Vec<NodeId> = indirect.chain(differing.iter().copied()).map(|(own, _)| own).collect();
+        for place in keep_own.iter().map(|own| own.index()) {
+            if self.places[place] == Place::Theirs {
+                self.places[place] = Place::Own;
+            }
+        }
+    }
+
+    /// The warning for skeletons of different build.
+    pub fn note(&self) -> Option<(WarningKind, String)> {
+        let (count, stride) = (self.differing, self.stride);
+        let message = format!(
+            "the skeletons differ in the length of {count} {}: the model keeps its own, and the hips' travel is scaled \
+             by {stride:.3}",
+            if count == 1 { "bone" } else { "bones" }
+        );
+        (count > 0).then_some((WarningKind::Approximated, message))
+    }
+
+    pub fn clip(&self, mut take: Tracks, tolerances: &Tolerances) -> Clip {
+        let source = Motion::new(self.theirs.scene, std::mem::take(&mut take.nodes));
+        let mut result = Motion::new(self.ours.scene, []);
+        for (own, driver) in self.pairs.iter() {
+            let tolerance = tolerances.of(own);
+            let mut tracks = match self.is_direct(own) {
+                true => self.convert(own, &source.tracks[driver.index()]),
+                false => self.bake(own, driver, &source, &result, tolerance),
+            };
+            let default = self.ours.scene[own].transform;
+            drop_if_idle(&mut tracks.translation, default.translation, tolerance.translation);
+            drop_if_idle(&mut tracks.rotation, default.rotation, tolerance.rotation);
+            drop_if_idle(&mut tracks.scale, default.scale, tolerance.scale);
+            tracks.visibility = source.tracks[driver.index()].visibility.clone();
+            result.tracks[own.index()] = tracks;
+        }
+        let morphs = take.morphs.iter();
+        let morphs =
+            morphs.flat_map(|(it, track)| self.pairs.morphs[it.index()].iter().map(|&own| (own, track.clone())));
+        let morphs: Vec<_> = morphs.collect();
+        // A take that holds the default pose is still a pose, not an empty take.
+        if let Some((own, _)) = self.pairs.iter().next().filter(|_| result.tracks.iter().all(NodeTracks::is_empty)) {
+            result.tracks[own.index()].rotation = Track::constant(self.ours.scene[own].transform.rotation);
+        }
+        Clip::new(&Tracks { nodes: result.tracks, morphs, ..take })
+    }
+
+    fn convert(&self, own: NodeId, source: &NodeTracks) -> NodeTracks {
+        let (ours, theirs) = (&self.ours.scene[own], self.theirs.scene[source.node].transform);
+        let (link, outer) = (self.links[own.index()], self.links[ours.parent.unwrap_or(own).index()]);
+        let translation = or_default(&source.translation, theirs.translation);
+        let translation = match self.places[own.index()] {
+            Place::Theirs => translation.map(|it| self.offset(own, it)),
+            Place::Travel => translation.map(|it| self.offset(own, it) * self.stride),
+            Place::Own if translation.is_still(SAME_LENGTH * theirs.translation.length()) => Track::EMPTY,
+            Place::Own => translation
+                .map(|it| ours.transform.translation + self.offset(own, it - theirs.translation) * self.stride),
+        };
+        // Squares mix the axes exactly for a quarter turn, and keep a uniform scale uniform for any other.
+        let mixing = Mat3::from_cols_array(&Mat3::from_quat(link.turn.conjugate()).to_cols_array().map(|it| it * it));
+        NodeTracks {
+            translation,
+            rotation: or_default(&source.rotation, theirs.rotation)
+                .map(|it| (outer.turn.conjugate() * it * link.turn).normalize()),
+            scale: or_default(&source.scale, theirs.scale).map(|it| mixing * it * (link.scale / outer.scale)),
+            ..NodeTracks::new(own)
+        }
+    }
+
+    fn bake(
+        &self,
+        own: NodeId,
+        driver: NodeId,
+        source: &Motion<'_>,
+        result: &Motion<'_>,
+        within: Tolerance,
+    ) -> NodeTracks {
+        let (Link { turn, scale }, place) = (self.links[own.index()], self.places[own.index()]);
+        let link = DAffine3::from_scale_rotation_translation(DVec3::splat(scale.into()), turn.as_dquat(), DVec3::ZERO);
+        let parent = self.ours.scene[own].parent;
+        let local = |time: f32| {
+            let mut world = source.world(Some(driver), time) * link;
+            world.translation *= f64::from(self.stride);
+            result.world(parent, time).inverse() * world
+        };
+        let default = self.ours.scene[own].transform;
+        // Of the ways to mirror, the model's own is kept. A node that is scaled to nothing has no direction.
+        let split = |time: f32| {
+            let linear = local(time).matrix3.as_mat3();
+            let mut signs = default.scale.signum();
+            signs.x *= (linear.determinant() * signs.element_product()).signum();
+            let scale = Vec3::new(linear.x_axis.length(), linear.y_axis.length(), linear.z_axis.length()) * signs;
+            let rotation = Quat::from_mat3(&(linear * Mat3::from_diagonal(scale.recip()))).normalize();
+            (scale, if rotation.is_finite() { rotation } else { default.rotation })
+        };
+        let knots = Knots::new(source.key_times(Some(driver)).chain(result.key_times(parent)));
+        let translation = || knots.bake(|time| local(time).translation.as_vec3(), within.translation);
+        NodeTracks {
+            translation: if place == Place::Own { Track::EMPTY } else { translation() },
+            rotation: knots.bake(|time| split(time).1, within.rotation),
+            scale: knots.bake(|time| split(time).0, within.scale),
+            ..NodeTracks::new(own)
+        }
+    }
+}
+
+/// The two files' default poses can differ, so a node without keys still gets its driver's.
+fn or_default<T: Key>(track: &Track<T>, default: T) -> Track<T> {
+    if track.is_empty() { Track::constant(default) } else { track.clone() }
+}
+
+fn drop_if_idle<T: Key>(track: &mut Track<T>, default: T, tolerance: f32) {
+    if !is_finite(track) || track.values.iter().all(|value| value.distance(default) <= tolerance) {
+        *track = Track::EMPTY;
+    }
+}
