@@ -12,6 +12,7 @@ mod lanes;
 mod pack;
 mod player;
 mod pose;
+mod series;
 mod skin;
 mod tolerance;
 mod track;
