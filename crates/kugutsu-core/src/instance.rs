@@ -1,6 +1,6 @@
 //! What a game changes from one showing of a model to the next, without copying the model.
 
-use crate::scene::{ImageId, MaterialId};
+use crate::scene::{Classic, ImageId, MaterialId, linear_to_srgb};
 use glam::{Vec2, Vec3};
 
 /// Changes to how a material looks. The default changes nothing.
@@ -33,6 +33,13 @@ impl MaterialState {
         alpha_cutoff: None,
         emissive_strength: 1.0,
     };
+
+    /// `classic` with the tint and the emissive strength applied, for a renderer that multiplies display values.
+    pub fn classic(&self, classic: &Classic) -> Classic {
+        let shown = |factor: f32| if factor == 1.0 { factor } else { linear_to_srgb(factor) };
+        let (tint, emissive) = (self.tint.map(shown), classic.emissive * shown(self.emissive_strength));
+        Classic { diffuse: classic.diffuse * tint, ambient: classic.ambient * tint, emissive, ..*classic }
+    }
 }
 
 impl Default for MaterialState {

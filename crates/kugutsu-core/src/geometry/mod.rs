@@ -3,6 +3,7 @@
 mod adjacency;
 mod draw;
 mod normals;
+pub mod pack;
 mod shapes;
 mod tangents;
 mod transform;
