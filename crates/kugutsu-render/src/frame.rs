@@ -5,6 +5,7 @@ use glam::{Mat4, Vec4};
 use kugutsu_core::animation::Pose;
 use kugutsu_core::instance::Appearance;
 use kugutsu_core::{Cause, Model};
+use kugutsu_texture::Bitmap;
 
 /// One showing of a model.
 #[derive(Clone, Copy, Debug)]
@@ -46,26 +47,8 @@ pub trait Backend {
     /// The model that it draws.
     fn model(&self) -> &Model;
 
-    /// Draws `frame`.
-    fn draw(&mut self, frame: &Frame<'_>) -> Result<Picture, RenderError>;
-}
-
-/// A finished picture.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Picture {
-    /// In pixels.
-    pub width: u32,
-    /// In pixels.
-    pub height: u32,
-    /// sRGB and alpha, not premultiplied, row after row from the top.
-    pub pixels: Vec<[u8; 4]>,
-}
-
-impl Picture {
-    /// The pixel in column `x` of row `y`.
-    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
-        self.pixels[y as usize * self.width as usize + x as usize]
-    }
+    /// Draws `frame`, as sRGB with straight alpha.
+    fn draw(&mut self, frame: &Frame<'_>) -> Result<Bitmap, RenderError>;
 }
 
 /// Why there is no picture.

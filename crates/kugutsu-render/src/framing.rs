@@ -1,10 +1,10 @@
 //! Aims a camera so that a model fills the picture.
 
-use crate::{Camera, Shown};
-use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
+use crate::{Angle, Camera, Shown};
+use glam::{DVec3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use kugutsu_core::Model;
 use kugutsu_core::animation::{Deformer, Pose};
-use kugutsu_core::scene::Bounds;
+use kugutsu_core::scene::{Bounds, NodeId};
 
 /// The share of the picture that the model may fill.
 const FILL: f32 = 0.92;
@@ -106,4 +106,47 @@ impl Framing {
         let target = self.camera.angle.rotation() * ((upper - lower) * 0.5).extend(middle.z);
         Camera { target, distance: distance.max(size * 0.1), reach: size * 2.0, ..self.camera }
     }
+}
+
+impl Angle {
+    /// The three-quarter view, moved round where it would show a flat model edge on, or a sheet from behind.
+    pub fn suiting(model: &Model, pose: &Pose, shown: &Shown) -> Self {
+        const SAMPLES: usize = 512;
+        let (mut bounds, mut facing, mut area) = (Bounds::EMPTY, DVec3::ZERO, 0.0);
+        for (node, instance) in shown.meshes(model, pose) {
+            let triangles = model.draw_mesh(instance.mesh).triangles();
+            let (step, side) = (triangles.len() / SAMPLES + 1, if model.is_mirrored(pose, node) { -1.0 } else { 1.0 });
+            for triangle in triangles.iter().step_by(step) {
+                let corners = triangle.map(|vertex| rough_position(model, pose, node, vertex));
+                let [a, b, c] = corners.map(Vec3::as_dvec3);
+                let outward = (b - a).cross(c - a) * (step as f64 * side);
+                (bounds, facing, area) = (bounds.union(Bounds::of(corners)), facing + outward, area + outward.length());
+            }
+        }
+        let (size, mut angle) = (bounds.size(), Self::THREE_QUARTER);
+        if size.y < 0.25 * size.x.min(size.z) {
+            angle.pitch = 40.0;
+        } else if size.x < 0.25 * size.z {
+            angle.yaw = 60.0;
+        }
+        // Only if nearly all of the surface faces one way.
+        let facing = (facing / area).as_vec3();
+        if facing.length() > 0.7 && facing.dot(angle.rotation() * Vec3::Z) < 0.25 {
+            let lean = facing.normalize() + Vec3::new(0.3, 0.25, 0.3);
+            angle = Self::new(lean.x.atan2(lean.z).to_degrees(), lean.normalize().y.asin().to_degrees());
+        }
+        angle
+    }
+}
+
+/// Where a draw vertex of the mesh on `node` would be in `pose` if only its strongest joint moved it.
+pub(crate) fn rough_position(model: &Model, pose: &Pose, node: NodeId, vertex: u32) -> Vec3 {
+    let Some(instance) = &model[node].mesh else { return Vec3::ZERO };
+    let mesh = model.draw_mesh(instance.mesh);
+    let position = mesh.vertices[vertex as usize].position;
+    let Some(skin) = instance.skin.map(|skin| &model[skin]) else {
+        return pose.world(node).transform_point3(position);
+    };
+    let joint = usize::from(mesh.joints[vertex as usize][0]);
+    pose.world(skin.joints[joint]).transform_point3(skin.inverse_binds[joint].transform_point3(position))
 }

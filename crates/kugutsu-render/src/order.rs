@@ -1,12 +1,13 @@
 //! Which parts are drawn, and in which order.
 
-use crate::{Blending, Instance, Pass, Surface, View};
+use crate::framing::rough_position;
+use crate::{Blending, Instance, Look, Pass, View};
 use glam::Vec3;
 use kugutsu_core::Model;
 use kugutsu_core::animation::Pose;
 use kugutsu_core::geometry::Part;
-use kugutsu_core::instance::MaterialState;
 use kugutsu_core::scene::{Bounds, MaterialId, MeshInstance, NodeId, Role};
+use kugutsu_texture::Surfaces;
 use std::collections::BTreeMap;
 
 /// Which nodes are drawn. The default is those that the pose shows, except rig controls.
@@ -56,7 +57,7 @@ pub struct Draw {
     /// Their material, if they have one.
     pub material: Option<MaterialId>,
     /// The material as the instance shows it.
-    pub surface: Surface,
+    pub look: Look,
     /// How to draw them.
     pub pass: Pass,
     /// Front faces are clockwise.
@@ -77,14 +78,8 @@ pub struct DrawList {
 }
 
 impl DrawList {
-    /// Replaces the draws. `surface` gives a material's look before an instance's state is applied to it.
-    pub fn fill(
-        &mut self,
-        model: &Model,
-        instances: &[Instance<'_>],
-        view: &View,
-        surface: impl Fn(Option<MaterialId>, &MaterialState) -> Surface,
-    ) {
+    /// Replaces the draws.
+    pub fn fill(&mut self, model: &Model, instances: &[Instance<'_>], view: &View, surfaces: &Surfaces) {
         self.solid.clear();
         self.blended.clear();
         for (index, instance) in instances.iter().enumerate() {
@@ -93,12 +88,11 @@ impl DrawList {
                 let mirrored = model.is_mirrored(instance.pose, node) != flipped;
                 for part in &model.draw_mesh(mesh.mesh).parts {
                     let material = mesh.material(part.slot);
-                    let state = instance.appearance.state(material);
-                    let surface = surface(material, state).with_state(state);
+                    let look = Look::new(surfaces.get(material)).with_state(instance.appearance.state(material));
                     let mut middle = None;
-                    for pass in surface.passes() {
+                    for pass in look.passes() {
                         let part = part.clone();
-                        let draw = Draw { instance: index, node, part, material, surface, pass, mirrored, depth: 0.0 };
+                        let draw = Draw { instance: index, node, part, material, look, pass, mirrored, depth: 0.0 };
                         if pass.blending == Blending::Solid {
                             self.solid.push(draw);
                         } else {
@@ -120,16 +114,8 @@ impl Draw {
     pub fn middle(model: &Model, pose: &Pose, node: NodeId, part: &Part) -> Vec3 {
         const SAMPLES: usize = 16;
         let Some(instance) = &model[node].mesh else { return Vec3::ZERO };
-        let mesh = model.draw_mesh(instance.mesh);
-        let indices = mesh.part_triangles(part).as_flattened();
-        let posed = indices.iter().step_by(indices.len() / SAMPLES + 1).map(|&index| {
-            let position = mesh.vertices[index as usize].position;
-            let Some(skin) = instance.skin.map(|skin| &model[skin]) else {
-                return pose.world(node).transform_point3(position);
-            };
-            let joint = usize::from(mesh.joints[index as usize][0]);
-            pose.world(skin.joints[joint]).transform_point3(skin.inverse_binds[joint].transform_point3(position))
-        });
-        Bounds::of(posed).center()
+        let indices = model.draw_mesh(instance.mesh).part_triangles(part).as_flattened();
+        let some = indices.iter().step_by(indices.len() / SAMPLES + 1);
+        Bounds::of(some.map(|&vertex| rough_position(model, pose, node, vertex))).center()
     }
 }

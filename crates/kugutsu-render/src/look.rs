@@ -2,17 +2,23 @@
 
 use glam::{Vec2, Vec3, Vec4};
 use kugutsu_core::instance::MaterialState;
-use kugutsu_core::scene::{AlphaMode, Material};
+use kugutsu_core::scene::AlphaMode;
+use kugutsu_texture::Surface;
 
 /// In a blended surface, pixels with at least this alpha hide what is behind them.
 const SOLID_ALPHA: f32 = 0.98;
 
 /// All that shading needs besides the maps.
 ///
-/// At each pixel, `texel = base-colour map × vertex colour`, and `base = color × texel`. The pixel is left out if
-/// `base.a` is below the pass's cut-off. Its alpha is then `opacity × (if blends { base.a } else { 1 })`.
+/// At each pixel:
+/// 1. `base = color × base-colour map × vertex colour`. The pixel is left out if `base.a` is below the pass's cut-off.
+/// 2. A normal map bends the normal, along the mesh's tangents or else along the triangle's UVs. On a back face the
+///    result is reversed.
+/// 3. The colour is [`Lights::shade`](crate::Lights::shade), or `base` if `unlit`, plus `emissive` times its map,
+///    clamped to 1.
+/// 4. The alpha is `opacity`, times `base.a` if it [`blends`](Self::blends).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surface {
+pub struct Look {
     /// Linear base colour, and the material's opacity.
     pub color: Vec4,
     /// From 0 to 1.
@@ -21,6 +27,10 @@ pub struct Surface {
     pub roughness: f32,
     /// Linear emitted colour.
     pub emissive: Vec3,
+    /// Multiplies the X and Y of the normal map.
+    pub normal_scale: f32,
+    /// How much of the occlusion map shows, from 0 to 1.
+    pub occlusion_strength: f32,
     /// Added to the UVs of every map, after its own transform.
     pub uv_offset: Vec2,
     /// How the alpha of `base` is used.
@@ -70,25 +80,27 @@ pub struct Pass {
     pub cutoff: f32,
 }
 
-impl Surface {
-    /// `material`, with the alpha mode that its maps call for.
-    pub fn new(material: &Material, alpha_mode: AlphaMode) -> Self {
+impl Look {
+    /// `surface` as its file has it.
+    pub fn new(surface: &Surface) -> Self {
         Self {
-            color: material.pbr.base_color.extend(material.opacity),
-            metallic: material.pbr.metallic,
-            roughness: material.pbr.roughness,
-            emissive: material.pbr.emissive,
+            color: surface.base_color,
+            metallic: surface.metallic,
+            roughness: surface.roughness,
+            emissive: surface.emissive,
+            normal_scale: surface.normal_scale,
+            occlusion_strength: surface.occlusion_strength,
             uv_offset: Vec2::ZERO,
-            alpha_mode,
+            alpha_mode: surface.alpha_mode,
             opacity: 1.0,
             additive: false,
-            unlit: material.unlit,
-            double_sided: material.double_sided,
-            vertex_colors: material.vertex_colors,
+            unlit: surface.unlit,
+            double_sided: surface.double_sided,
+            vertex_colors: surface.vertex_colors,
         }
     }
 
-    /// The same as one instance shows it. The back end swaps in `state.texture`.
+    /// The same as one instance shows it. [`maps`](crate::maps) swaps in `state.texture`.
     #[must_use]
     pub fn with_state(&self, state: &MaterialState) -> Self {
         let own_mode =
