@@ -11,6 +11,7 @@ mod motion;
 mod rig;
 mod root_motion;
 mod space;
+mod subdivide;
 mod visibility;
 
 pub use clips::{Cut, check_time, find_clip, frames, freeze, rename_clip, select_clips, split_clip, trim, trim_frames};
@@ -18,4 +19,5 @@ pub use error::EditError;
 pub use merge::{merge_clips, name_stock_clips};
 pub use root_motion::{in_place, root_motion};
 pub use space::{Space, Up, change_basis, change_space};
+pub use subdivide::subdivide;
 pub use visibility::{hide, show, show_hidden};

@@ -38,36 +38,16 @@ impl<'a> Motion<'a> {
     }
 
     /// The key times of every track that moves `node` in the world.
-    pub fn key_times(&self, node: Option<NodeId>) -> impl Iterator<Item = &[f32]> {
+    pub fn key_times(&self, node: Option<NodeId>) -> Vec<&[f32]> {
         let chain = ancestry(self.scene, node).map(|node| &self.tracks[node.index()]);
-        chain.flat_map(|it| [&*it.translation.times, &it.rotation.times, &it.scale.times])
+        chain.flat_map(|it| [&*it.translation.times, &it.rotation.times, &it.scale.times]).collect()
     }
 }
 
-/// The times between which a curve is smooth, each with whether the curve may jump there.
-pub struct Knots(Vec<(f32, bool)>);
-
-impl Knots {
-    pub fn new<'a>(tracks: impl Iterator<Item = &'a [f32]>) -> Self {
-        let keys = tracks.flat_map(|times| times.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() > 1)));
-        let mut knots: Vec<(f32, bool)> = keys.chain([(0.0, false)]).collect();
-        knots.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
-        knots.dedup_by_key(|(time, _)| *time);
-        Self(knots)
-    }
-
-    /// Keys that follow `curve` within `tolerance`.
-    pub fn bake<T: Key>(&self, curve: impl Fn(f32) -> T, tolerance: f32) -> Track<T> {
-        let mut track = Track::constant(curve(0.0));
-        for (&(start, _), &(end, jumps)) in self.0.iter().zip(&self.0[1..]) {
-            let arriving = curve(if jumps { end.next_down() } else { end });
-            track.follow(&|time| curve(time as f32), start.into(), (end.into(), arriving), tolerance);
-            if jumps {
-                track.push(end, curve(end));
-            }
-        }
-        if track.is_still(tolerance) { Track::constant(track.values[0]) } else { track }
-    }
+/// [`Track::derived`], with a single key if it turns out still.
+pub fn bake<T: Key>(sources: &[&[f32]], tolerance: f32, curve: impl Fn(f32) -> T) -> Track<T> {
+    let track = Track::derived(sources, tolerance, curve);
+    if track.is_still(tolerance) { Track::constant(track.values[0]) } else { track }
 }
 
 pub fn node_ids(scene: &Scene) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {

@@ -1,6 +1,6 @@
 //! Separates where a character goes from how it moves.
 
-use crate::motion::{Knots, Motion, ancestry, is_finite, node_ids};
+use crate::motion::{Motion, ancestry, bake, is_finite, node_ids};
 use crate::rig::Rig;
 use crate::space::looks;
 use glam::Vec3;
@@ -31,8 +31,8 @@ pub fn in_place(scene: &Scene, clip: &Clip) -> Clip {
             let travelled = motion.world(scene[node].parent, time).inverse().transform_vector3(travelled);
             motion.local(node, time).translation - travelled.as_vec3()
         };
-        let knots = Knots::new(motion.key_times(Some(node)).chain([&*path.times]));
-        let track = knots.bake(held_back, tolerances.of(node).translation);
+        let times = [motion.key_times(Some(node)), vec![&path.times]].concat();
+        let track = bake(&times, tolerances.of(node).translation, held_back);
         if is_finite(&track) {
             motion.tracks[node.index()].translation = track;
         }
@@ -53,7 +53,7 @@ impl Travel {
         let ground_track = |node: NodeId| {
             let place = |time| motion.world(Some(node), time).translation.as_vec3().with_y(0.0);
             let start = place(0.0);
-            Knots::new(motion.key_times(Some(node))).bake(|time| place(time) - start, tolerances.of(node).translation)
+            bake(&motion.key_times(Some(node)), tolerances.of(node).translation, |time| place(time) - start)
         };
         let reach = |node: NodeId| Bounds::of(ground_track(node).values).size().length();
         let enough = reach(rig.hips) / 2.0;

@@ -5,7 +5,7 @@ use crate::clips::edit_clips;
 use glam::{DMat3, DMat4, DVec3, Quat, Vec3};
 use kugutsu_core::Scene;
 use kugutsu_core::animation::NodeTracks;
-use kugutsu_core::scene::{Attribute, Basis, Mapping, Mesh, Node, NodeId, Projection, Role, Transform};
+use kugutsu_core::scene::{Basis, Mesh, Node, NodeId, Projection, Role, Transform};
 use rayon::prelude::*;
 
 /// Coordinates to express a scene in. The default is the space that scenes are loaded in.
@@ -99,7 +99,7 @@ pub fn change_basis(scene: &mut Scene, basis: Basis) -> Result<(), EditError> {
         // glTF demands exactly this, and the scale times its inverse may be off by a rounding.
         bind.w_axis.w = 1.0;
     }
-    scene.meshes.par_iter_mut().for_each(|mesh| change_mesh(mesh, &basis));
+    scene.meshes.par_iter_mut().for_each(|mesh| mesh.transform(&DMat4::from(basis.matrix()).as_mat4()));
     let resize = |length: f32| (length * basis.scale as f32).clamp(f32::MIN_POSITIVE, f32::MAX / 2.0);
     for camera in &mut scene.cameras {
         camera.near = resize(camera.near);
@@ -168,40 +168,5 @@ fn separate_cameras_and_lights(scene: &mut Scene) {
             let added: Vec<NodeTracks> = tracks.nodes.iter().filter_map(shown_alike).collect();
             tracks.nodes.extend(added);
         });
-    }
-}
-
-fn change_mesh(mesh: &mut Mesh, basis: &Basis) {
-    let (axes, scale) = (basis.axes.as_mat3(), basis.scale as f32);
-    let offsets = mesh.shapes.iter_mut().flat_map(|shape| &mut shape.offsets);
-    mesh.positions.iter_mut().chain(offsets).for_each(|point| *point = axes * *point * scale);
-    mesh.normals.values.iter_mut().for_each(|normal| *normal = axes * *normal);
-    for tangent in mesh.tangents.iter_mut().flat_map(|tangents| &mut tangents.values) {
-        *tangent = (axes * tangent.truncate()).extend(tangent.w * axes.determinant());
-    }
-    if basis.mirrors() {
-        let ends = &mesh.face_ends;
-        reverse_faces(&mut mesh.corners, ends);
-        reverse_attribute(&mut mesh.normals, ends);
-        mesh.tangents.iter_mut().for_each(|tangents| reverse_attribute(tangents, ends));
-        mesh.uv_sets.iter_mut().for_each(|set| reverse_attribute(&mut set.uvs, ends));
-        mesh.color_sets.iter_mut().for_each(|set| reverse_attribute(&mut set.colors, ends));
-    }
-}
-
-fn reverse_attribute<T>(attribute: &mut Attribute<T>, face_ends: &[u32]) {
-    match &mut attribute.mapping {
-        Mapping::PerCorner => reverse_faces(&mut attribute.values, face_ends),
-        Mapping::Indexed(indices) => reverse_faces(indices, face_ends),
-        Mapping::PerVertex => {}
-    }
-}
-
-/// Each face keeps its first corner, so that a quad keeps its diagonal.
-fn reverse_faces<T>(corners: &mut [T], face_ends: &[u32]) {
-    let mut start = 0;
-    for end in face_ends.iter().map(|&end| end as usize) {
-        corners[end.min(start + 1)..end].reverse();
-        start = end;
     }
 }

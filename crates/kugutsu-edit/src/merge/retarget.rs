@@ -5,7 +5,7 @@
 
 use super::frames;
 use super::pairs::Pairs;
-use crate::motion::{Knots, Motion, ancestry, is_finite, node_ids};
+use crate::motion::{Motion, ancestry, bake, is_finite, node_ids};
 use crate::rig::Rig;
 use glam::{DAffine3, DVec3, Mat3, Quat, Vec3};
 use kugutsu_core::animation::{Clip, Key, NodeTracks, Pose, Tolerance, Tolerances, Track, Tracks};
@@ -261,12 +261,12 @@ impl<'a> Retarget<'a> {
             let rotation = Quat::from_mat3(&(linear * Mat3::from_diagonal(scale.recip()))).normalize();
             (scale, if rotation.is_finite() { rotation } else { default.rotation })
         };
-        let knots = Knots::new(source.key_times(Some(driver)).chain(result.key_times(parent)));
-        let translation = || knots.bake(|time| local(time).translation.as_vec3(), within.translation);
+        let times = [source.key_times(Some(driver)), result.key_times(parent)].concat();
+        let translation = || bake(&times, within.translation, |time| local(time).translation.as_vec3());
         NodeTracks {
             translation: if place == Place::Own { Track::EMPTY } else { translation() },
-            rotation: knots.bake(|time| split(time).1, within.rotation),
-            scale: knots.bake(|time| split(time).0, within.scale),
+            rotation: bake(&times, within.rotation, |time| split(time).1),
+            scale: bake(&times, within.scale, |time| split(time).0),
             ..NodeTracks::new(own)
         }
     }
