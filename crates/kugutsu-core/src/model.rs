@@ -78,7 +78,12 @@ impl Model {
 
     /// The draw-ready form of each of the blend shapes of `mesh`.
     pub fn draw_shapes(&self, mesh: MeshId) -> &[DrawShape] {
-        self.shapes[mesh.index()].get_or_init(|| self.draw_mesh(mesh).shapes(&self[mesh]))
+        let cell = &self.shapes[mesh.index()];
+        cell.get().unwrap_or_else(|| {
+            // Not inside the cell's lock: while it waits for other threads, this one may pick up a job that asks again.
+            let shapes = self.draw_mesh(mesh).shapes(&self[mesh]);
+            cell.get_or_init(|| shapes)
+        })
     }
 
     pub(crate) fn batches(&self, mesh: MeshId) -> &Batches {

@@ -1,0 +1,248 @@
+//! Decodes a curve's keys: parallel arrays in version 7, one mixed list before it.
+
+use crate::record::{Bits, Element, Record};
+use foldhash::HashMap;
+use std::cell::OnceCell;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// The bits of `KeyAttrFlags`.
+pub mod flag {
+    pub const CONSTANT: u32 = 1 << 1;
+    pub const LINEAR: u32 = 1 << 2;
+    pub const CUBIC: u32 = 1 << 3;
+    /// On a constant key: the next key's value holds, not this one's.
+    pub const TAKES_NEXT: u32 = 1 << 8;
+    pub const TCB: u32 = 1 << 9;
+    pub const USER: u32 = 1 << 10;
+    pub const CLAMP: u32 = 1 << 12;
+    pub const TIME_INDEPENDENT: u32 = 1 << 13;
+    pub const NO_OVERSHOOT: u32 = 1 << 14;
+    pub const WEIGHTED_OUT: u32 = 1 << 24;
+    pub const WEIGHTED_IN: u32 = 1 << 25;
+}
+
+/// A handle's length as a share of its span, unless it is weighted.
+pub const PLAIN_WEIGHT: f32 = 1.0 / 3.0;
+
+/// The numbers that shape the span after a cubic key.
+#[derive(Clone, Copy)]
+pub struct Handles {
+    /// The slope out of this key and into the next, per second. Automatic keys keep their bias here, and TCB keys
+    /// their tension, continuity and bias.
+    pub numbers: [f32; 3],
+    /// The length of the handle out of this key and into the next.
+    pub weights: [f32; 2],
+}
+
+const FLAT: Handles = Handles { numbers: [0.0; 3], weights: [PLAIN_WEIGHT; 2] };
+
+/// At least one key. Neighbouring keys with the same flags and handles form a run.
+pub struct Keys<'a> {
+    /// In ticks, ascending.
+    pub times: Arc<Vec<f64>>,
+    pub values: Arc<Vec<f32>>,
+    /// For each run.
+    pub run_flags: Vec<u32>,
+    record: Record<'a>,
+    has_bit_patterns: bool,
+    // Most curves are baked or still, and never need these.
+    run_of_key: OnceCell<Vec<u32>>,
+    run_handles: OnceCell<Vec<Handles>>,
+}
+
+/// Decodes equal arrays once. In baked animation most curves have the same times, and many the same values.
+#[derive(Default)]
+pub struct Decoder {
+    times: Shared<f64>,
+    values: Shared<f32>,
+}
+
+type Shared<T> = Mutex<HashMap<Box<[u8]>, Arc<Vec<T>>>>;
+
+fn shared<T: Element>(known: &Shared<T>, array: Record<'_>, repair: impl Fn(&mut [T])) -> Arc<Vec<T>> {
+    let decode = || {
+        let mut numbers = array.numbers();
+        repair(&mut numbers);
+        Arc::new(numbers)
+    };
+    let (stored, lock) =
+        (array.number_holder().stored_values(), || known.lock().unwrap_or_else(PoisonError::into_inner));
+    if stored.len() < 24 {
+        return decode();
+    }
+    let found = lock().get(stored).cloned();
+    found.unwrap_or_else(|| {
+        let numbers = decode();
+        lock().entry(stored.into()).or_insert(numbers).clone()
+    })
+}
+
+/// A key that is out of order, or not a number, takes the time of the one before it.
+fn repair_times(times: &mut [f64]) {
+    if !times.is_sorted() || times.first().zip(times.last()).is_some_and(|(a, b)| (a.abs() + b.abs()).min(2e19) == 2e19)
+    {
+        let mut latest = -9e18_f64;
+        for time in times {
+            latest = latest.max(*time).min(9e18);
+            *time = latest;
+        }
+    }
+}
+
+fn repair_values(values: &mut [f32]) {
+    crate::mesh::zero_unless_finite(values);
+}
+
+impl Decoder {
+    /// `None` if the curve has no keys.
+    pub fn keys<'a>(&self, record: Record<'a>, version: u32, is_binary: bool) -> Option<Keys<'a>> {
+        let (mut times, mut values, mut run_flags) = (None, None, Vec::new());
+        for child in record.children() {
+            match child.name {
+                b"KeyTime" => times = Some(shared(&self.times, child, repair_times)),
+                b"KeyValueFloat" => values = Some(shared(&self.values, child, repair_values)),
+                b"KeyAttrFlags" => run_flags = child.numbers(),
+                b"Key" => return old_keys(record, child, version),
+                _ => {}
+            }
+        }
+        let (times, values) = times.zip(values).filter(|(times, _)| !times.is_empty())?;
+        if times.len() != values.len() {
+            record.malformed(&format!("has {} times but {} values", times.len(), values.len()));
+            return None;
+        }
+        let (run_of_key, run_handles) = Default::default();
+        Some(Keys {
+            times,
+            values,
+            run_flags,
+            record,
+            has_bit_patterns: is_binary || version >= 7200,
+            run_of_key,
+            run_handles,
+        })
+    }
+}
+
+impl Keys<'_> {
+    #[inline]
+    fn run(&self, key: usize) -> usize {
+        if self.run_flags.len() <= 1 {
+            return 0;
+        }
+        let expand = || {
+            let lengths = self.record.array::<u32>("KeyAttrRefCount").into_iter().zip(0..);
+            lengths.flat_map(|(length, run)| std::iter::repeat_n(run, length as usize)).take(self.times.len()).collect()
+        };
+        self.run_of_key.get_or_init(expand).get(key).map_or(usize::MAX, |&run| run as usize)
+    }
+
+    #[inline]
+    pub fn flags(&self, key: usize) -> u32 {
+        self.run_flags.get(self.run(key)).copied().unwrap_or(flag::LINEAR)
+    }
+
+    pub fn handles(&self, key: usize) -> Handles {
+        self.run_handles().get(self.run(key)).copied().unwrap_or(FLAT)
+    }
+
+    pub fn run_handles(&self) -> &[Handles] {
+        self.run_handles.get_or_init(|| {
+            let words: Vec<u32> = match self.has_bit_patterns {
+                true => self.record.array::<Bits>("KeyAttrDataFloat").into_iter().map(|bits| bits.0).collect(),
+                false => self.record.array::<f32>("KeyAttrDataFloat").into_iter().map(f32::to_bits).collect(),
+            };
+            let handles = |(&[a, b, c, _], &flags): (&[u32; 4], &u32)| {
+                // The third word doubles as two weights, in ten-thousandths.
+                let weight = |flag: u32, half: u32| if flags & flag == 0 { PLAIN_WEIGHT } else { half as f32 / 1e4 };
+                let weights = [weight(flag::WEIGHTED_OUT, c & 0xFFFF), weight(flag::WEIGHTED_IN, c >> 16)];
+                usable(Handles { numbers: [a, b, c].map(f32::from_bits), weights })
+            };
+            words.as_chunks().0.iter().zip(&self.run_flags).map(handles).collect()
+        })
+    }
+}
+
+fn usable(mut handles: Handles) -> Handles {
+    repair_values(&mut handles.numbers);
+    Handles {
+        weights: handles.weights.map(|weight| if weight >= 0.0 { weight.min(1.0) } else { PLAIN_WEIGHT }),
+        ..handles
+    }
+}
+
+/// Each key is a time, a value, and a letter for its interpolation, which more letters and numbers may follow.
+fn old_keys<'a>(record: Record<'a>, list: Record<'a>, version: u32) -> Option<Keys<'a>> {
+    let usual = if version < 5000 {
+        4003
+    } else if version < 6000 {
+        4004
+    } else {
+        4005
+    };
+    let layout = record.integer("KeyVer").filter(|&layout| layout > 0).unwrap_or(usual);
+    let numbers = list.numbers::<f64>();
+    let mut rest = numbers.as_slice();
+    let (mut times, mut values, mut run_flags, mut run_handles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    while let [time, value, after @ ..] = rest {
+        rest = after;
+        let Some((flags, handles)) = old_interpolation(&mut rest, layout) else {
+            list.malformed(&format!("has an unknown kind of key after {} good ones", times.len()));
+            return None;
+        };
+        times.push(*time);
+        values.push(*value as f32);
+        run_flags.push(flags);
+        run_handles.push(usable(handles));
+    }
+    repair_times(&mut times);
+    repair_values(&mut values);
+    let (run_of_key, run_handles) = (OnceCell::from((0..times.len() as u32).collect::<Vec<_>>()), run_handles.into());
+    let (times, values) = (Arc::new(times), Arc::new(values));
+    (!times.is_empty()).then_some(Keys {
+        times,
+        values,
+        run_flags,
+        record,
+        has_bit_patterns: false,
+        run_of_key,
+        run_handles,
+    })
+}
+
+fn old_interpolation(rest: &mut &[f64], layout: i64) -> Option<(u32, Handles)> {
+    const AUTOMATIC: u32 = flag::CUBIC | flag::NO_OVERSHOOT | flag::TIME_INDEPENDENT;
+    let mut next = || rest.split_off_first().map(|&number| number as f32);
+    match next()? as u8 {
+        b'L' => return Some((flag::LINEAR, FLAT)),
+        b'C' if layout >= 4004 && next()? as u8 == b'n' => return Some((flag::CONSTANT | flag::TAKES_NEXT, FLAT)),
+        b'C' => return Some((flag::CONSTANT, FLAT)),
+        b'U' => {}
+        _ => return None,
+    }
+    // The kind of tangent decides how many numbers follow, and then how many groups of weights.
+    let is_late = usize::from(layout >= 4005);
+    let (flags, numbers, groups) = match next()? as u8 {
+        b's' | b'b' => (flag::CUBIC | flag::USER, 2, usize::from(layout != 4003)),
+        b'a' => (AUTOMATIC, 0, is_late),
+        b'd' => (AUTOMATIC, 1, 1),
+        b'p' | b'q' => (AUTOMATIC, 2, 1 + is_late),
+        b't' => (AUTOMATIC, 3, 0),
+        _ => return None,
+    };
+    let mut handles = FLAT;
+    for index in 0..numbers {
+        let number = next()?;
+        handles.numbers[index] = if flags == AUTOMATIC { 0.0 } else { number };
+    }
+    for _ in 0..groups {
+        match next()? as u8 {
+            b'a' => handles.weights = [next()?, next()?],
+            b'r' => handles.weights[0] = next()?,
+            b'l' => handles.weights[1] = next()?,
+            b'n' | b'c' => {}
+            _ => return None,
+        }
+    }
+    Some((flags, handles))
+}
