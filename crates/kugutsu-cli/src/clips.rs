@@ -7,6 +7,8 @@ use kugutsu::Scene;
 use kugutsu::animation::Pose;
 use kugutsu::edit::{self, Cut, EditError};
 use kugutsu::scene::ClipId;
+use rayon::prelude::*;
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 #[derive(Args, Clone)]
@@ -55,47 +57,68 @@ impl Clips {
         }
     }
 
-    /// Splits, selects, trims and renames, in that order. With `--clip`, the scene keeps only those clips.
+    /// Edits the scene's clips as the options say. With `--clip`, it keeps only those.
     pub fn apply(&self, scene: &mut Scene) -> Result<Chosen> {
-        let mut names = &self.clip[..];
-        if !self.split.is_empty() {
-            // `--clip` names either the take to cut, or some of the cuts.
-            let is_cut = |name: &String| self.split.iter().any(|cut| cut.name == *name);
-            let take = match names.split_first().filter(|(first, _)| !is_cut(first)) {
-                Some((take, cuts)) => {
-                    names = cuts;
-                    edit::select_clips(scene, &[edit::find_clip(scene, take)?]);
-                    ClipId::new(0)
-                }
-                None => default_clip(scene)?,
-            };
-            edit::split_clip(scene, take, &self.split)?;
-        }
+        let selected = self.split_and_find(scene)?;
         // Indices count in the file, so all are looked up before any clip goes.
-        let find = |name: &String| self.find(scene, name);
-        let selected = names.iter().map(find).collect::<Result<Vec<ClipId>, EditError>>()?;
-        let renamed = self.rename.iter().map(|(old, _)| edit::find_clip(scene, old)).collect::<Result<Vec<_>, _>>()?;
-        for (clip, (_, name)) in renamed.into_iter().zip(&self.rename) {
-            edit::rename_clip(scene, clip, name)?;
-        }
+        let mut renamed = self.find_renamed(scene)?;
         if !selected.is_empty() {
             edit::select_clips(scene, &selected);
+            renamed.iter_mut().for_each(|clip| *clip = selected.iter().position(|it| Some(*it) == *clip).map(ClipId::new));
         }
+        self.edit(scene, (0..selected.len()).map(ClipId::new).collect(), renamed)
+    }
 
-        let clip = match () {
-            () if !self.clip.is_empty() => Some(ClipId::new(0)),
-            () if self.trim.is_some() || self.time.is_some_and(|time| time != 0.0) => Some(default_clip(scene)?),
-            () => self.time.and(scene.default_clip()),
-        };
-        if let Some((frames, first)) = self.trim.clone().zip(clip) {
-            let count = if selected.is_empty() { 1 } else { scene.clips.len() };
-            for clip in &mut scene.clips[first.index()..][..count] {
-                *clip = edit::trim_frames(clip, frames.clone())?;
+    /// The same, but `--clip` only says where to start.
+    #[expect(dead_code, reason = "the viewer is not wired in yet")]
+    pub fn apply_keeping_all(&self, scene: &mut Scene) -> Result<Chosen> {
+        let (selected, renamed) = (self.split_and_find(scene)?, self.find_renamed(scene)?);
+        self.edit(scene, selected, renamed)
+    }
+
+    /// The clips that `--clip` names, each once. With `--split`, it can name the take to cut, some cuts, or both.
+    fn split_and_find(&self, scene: &mut Scene) -> Result<Vec<ClipId>, EditError> {
+        let mut names = &self.clip[..];
+        if !self.split.is_empty() {
+            let named = names.first().filter(|name| self.split.iter().all(|cut| cut.name != **name));
+            let take = named.map_or_else(|| default_clip(scene), |name| edit::find_clip(scene, name))?;
+            edit::split_clip(scene, take, &self.split)?;
+            match names {
+                [_] if named.is_some() => return Ok((take.index()..).take(self.split.len()).map(ClipId::new).collect()),
+                _ => names = &names[usize::from(named.is_some())..],
+            }
+        }
+        let mut found = names.iter().map(|name| self.find(scene, name)).collect::<Result<Vec<ClipId>, _>>()?;
+        let mut seen = HashSet::new();
+        found.retain(|&clip| seen.insert(clip));
+        Ok(found)
+    }
+
+    fn find_renamed(&self, scene: &Scene) -> Result<Vec<Option<ClipId>>, EditError> {
+        self.rename.iter().map(|(old, _)| edit::find_clip(scene, old).map(Some)).collect()
+    }
+
+    fn edit(&self, scene: &mut Scene, mut selected: Vec<ClipId>, renamed: Vec<Option<ClipId>>) -> Result<Chosen> {
+        for (clip, (_, name)) in renamed.into_iter().zip(&self.rename) {
+            clip.map_or(Ok(()), |clip| edit::rename_clip(scene, clip, name))?;
+        }
+        if selected.is_empty() && (self.trim.is_some() || self.time.is_some()) {
+            match default_clip(scene) {
+                Ok(clip) => selected.push(clip),
+                // Every model has a pose at 0 s, which lets one call serve a whole folder.
+                Err(_) if self.trim.is_none() && self.time == Some(0.0) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        if let Some(frames) = &self.trim {
+            for &clip in &selected {
+                scene[clip] = edit::trim_frames(&scene[clip], frames.clone())?;
             }
         }
         if self.in_place {
-            scene.clips = scene.clips.iter().map(|clip| edit::in_place(scene, clip)).collect();
+            scene.clips = scene.clips.par_iter().map(|clip| edit::in_place(scene, clip)).collect();
         }
+        let clip = selected.first().copied();
         let time = clip.zip(self.time).map_or(Ok(0.0), |(clip, time)| edit::check_time(&scene[clip], time))?;
         Ok(Chosen { clip, time })
     }
