@@ -34,7 +34,9 @@ const HTML: &str = "an HTML page; the download was probably of the page about th
 
 /// Reads the model in `bytes`, whichever format it is in.
 pub fn read(bytes: &[u8], options: &ReadOptions, companion: &dyn Fn(&str) -> Option<Vec<u8>>) -> Result<Scene, Error> {
-    if kugutsu_mqo::recognizes(bytes) {
+    if kugutsu_fbx::recognizes(bytes) {
+        kugutsu_fbx::read(bytes, options)
+    } else if kugutsu_mqo::recognizes(bytes) {
         kugutsu_mqo::read(bytes, options, companion)
     } else {
         Err(Cause::NotAModel(describe(bytes)).into())
@@ -73,7 +75,7 @@ fn open(path: &Path) -> io::Result<(File, Vec<u8>)> {
 }
 
 fn is_model(head: &[u8]) -> bool {
-    kugutsu_mqo::recognizes(head)
+    kugutsu_fbx::recognizes(head) || kugutsu_mqo::recognizes(head)
 }
 
 fn describe(bytes: &[u8]) -> &'static str {
