@@ -48,7 +48,7 @@ pub(crate) fn unpack_color(packed: i64) -> Vec4 {
 
 /// Turns the corners of one face the other way round. The first stays first, which keeps a quad's diagonals in order.
 #[inline]
-pub(crate) fn rewind<T>(face: &mut [T]) {
+fn rewind<T>(face: &mut [T]) {
     if let [_, rest @ ..] = face {
         rest.reverse();
     }

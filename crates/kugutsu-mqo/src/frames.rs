@@ -2,12 +2,10 @@
 //!
 //! Vertices are stored in world space, so a local frame moves nothing: it only says where the object turns.
 
-use crate::faces::rewind;
 use crate::object::Object;
-use crate::smooth::unit;
 use kugutsu_core::WarningKind;
-use kugutsu_core::glam::{DAffine3, DVec3, EulerRot, Quat};
-use kugutsu_core::scene::{Attribute, Mapping, Mesh, Transform};
+use kugutsu_core::glam::{DAffine3, DMat4, DVec3, EulerRot, Quat};
+use kugutsu_core::scene::{Mesh, Transform};
 
 /// A frame that scales by more than this, or less than its inverse, would cost the vertices their precision.
 const MOST_SCALE: f64 = 1e6;
@@ -49,29 +47,5 @@ fn is_reversible(frame: DAffine3) -> bool {
 /// Takes `mesh` from world space into `frame`, and from the file's unit to metres.
 pub(crate) fn localize(mesh: &mut Mesh, frame: DAffine3, metres: f64) {
     let to_local = DAffine3::from_scale(DVec3::splat(metres)) * frame.inverse();
-    mesh.positions.iter_mut().for_each(|it| *it = to_local.transform_point3(it.as_dvec3()).as_vec3());
-    let offsets = mesh.shapes.iter_mut().flat_map(|shape| &mut shape.offsets);
-    offsets.for_each(|it| *it = to_local.transform_vector3(it.as_dvec3()).as_vec3());
-    if frame.matrix3 != DAffine3::IDENTITY.matrix3 {
-        let turn = frame.matrix3.transpose();
-        mesh.normals.values.iter_mut().for_each(|it| *it = unit((turn * it.as_dvec3()).as_vec3a()).into());
-    }
-    // Renderers turn the faces under a mirroring node around, and these have to come out as they were.
-    if frame.matrix3.determinant() < 0.0 {
-        let faces: Vec<_> = mesh.faces().collect();
-        for face in faces {
-            rewind(&mut mesh.corners[face.clone()]);
-            rewind_values(&mut mesh.normals, face.clone());
-            mesh.uv_sets.iter_mut().for_each(|set| rewind_values(&mut set.uvs, face.clone()));
-            mesh.color_sets.iter_mut().for_each(|set| rewind_values(&mut set.colors, face.clone()));
-        }
-    }
-}
-
-fn rewind_values<T>(attribute: &mut Attribute<T>, face: std::ops::Range<usize>) {
-    match &mut attribute.mapping {
-        Mapping::PerCorner => rewind(&mut attribute.values[face]),
-        Mapping::Indexed(indices) => rewind(&mut indices[face]),
-        Mapping::PerVertex => {}
-    }
+    mesh.transform(&DMat4::from(to_local).as_mat4());
 }

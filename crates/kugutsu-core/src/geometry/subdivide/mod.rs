@@ -6,6 +6,8 @@
 mod cage;
 mod edges;
 mod stencils;
+#[cfg(test)]
+mod tests;
 
 use super::{DisjointSets, smooth_normals};
 use crate::scene::{Attribute, Boundary, ColorSet, Crease, Mapping, Mesh, Subdivision, UvBoundary, UvSet};
