@@ -53,19 +53,18 @@ pub(super) fn encode(model: &Model, hierarchy: &Hierarchy, clips: Vec<Tracks>) -
     let idle = hierarchy.slots.iter().find_map(|slot| slot.node).map(|node| (node, Path::Translation));
     let finish = |(clip, mut channels): (Tracks, Channels)| {
         channels.retain(|target, _| changed.contains(target));
-        // An animation needs a channel, even if all that it does is to last.
-        let needed = idle.filter(|_| channels.is_empty());
-        for &target in changed.iter().take(if undo_all { usize::MAX } else { 0 }).chain(&needed) {
-            channels.entry(target).or_default();
+        if undo_all {
+            changed.iter().for_each(|&target| _ = channels.entry(target).or_default());
+        }
+        // An animation lasts as long as its longest channel, so it needs one that every player reads.
+        let is_plain = |(_, path): &Target| *path != Path::Visible;
+        if !channels.keys().any(is_plain) {
+            channels.insert(idle?, None);
         }
         let fill = |(target, keys): (Target, Option<Keys>)| (target, keys.unwrap_or_else(|| rest(model, target)));
         let mut channels: Vec<(Target, Keys)> = channels.into_iter().map(fill).collect();
-        // An animation is as long as its longest channel, counting only those that every player reads.
-        if !channels.iter().any(|((_, path), keys)| *path != Path::Visible && keys.end() >= clip.duration) {
-            let plain_first = channels.iter_mut().min_by_key(|((_, path), _)| *path == Path::Visible)?;
-            if plain_first.1.end() < clip.duration {
-                plain_first.1.extend_to(clip.duration);
-            }
+        if channels.iter().all(|(target, keys)| !is_plain(target) || keys.end() < clip.duration) {
+            channels.iter_mut().find(|(target, _)| is_plain(target))?.1.extend_to(clip.duration);
         }
         let channels = channels.into_iter().map(|(target, keys)| (target, keys.to_sampler(target.1))).collect();
         Some(Animation { name: clip.name, channels })

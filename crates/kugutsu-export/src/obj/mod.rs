@@ -134,7 +134,7 @@ impl<W: Write> Writer<'_, W> {
         })?;
         self.written.normals += self.lines(&shared.normals, |text, &vertex| {
             text.push_str("vn");
-            push_numbers(text, &posed[vertex].normal.to_array());
+            push_numbers(text, &((posed[vertex].normal * 1e6).round() / 1e6).to_array());
         })?;
 
         let push_face = |text: &mut String, &face: &usize| {
