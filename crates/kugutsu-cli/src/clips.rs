@@ -64,7 +64,9 @@ impl Clips {
         let mut renamed = self.find_renamed(scene)?;
         if !selected.is_empty() {
             edit::select_clips(scene, &selected);
-            renamed.iter_mut().for_each(|clip| *clip = selected.iter().position(|it| Some(*it) == *clip).map(ClipId::new));
+            renamed
+                .iter_mut()
+                .for_each(|clip| *clip = selected.iter().position(|it| Some(*it) == *clip).map(ClipId::new));
         }
         self.edit(scene, (0..selected.len()).map(ClipId::new).collect(), renamed)
     }
@@ -84,7 +86,9 @@ impl Clips {
             let take = named.map_or_else(|| default_clip(scene), |name| edit::find_clip(scene, name))?;
             edit::split_clip(scene, take, &self.split)?;
             match names {
-                [_] if named.is_some() => return Ok((take.index()..).take(self.split.len()).map(ClipId::new).collect()),
+                [_] if named.is_some() => {
+                    return Ok((take.index()..).take(self.split.len()).map(ClipId::new).collect());
+                }
                 _ => names = &names[usize::from(named.is_some())..],
             }
         }
