@@ -103,14 +103,20 @@ impl Camera {
         self.distance = (self.distance / factor).clamp(self.reach * 1e-4, self.reach * 1e3);
     }
 
+    /// The distances of the near and far clipping planes.
+    pub fn depth_range(&self) -> [f32; 2] {
+        let near = self.distance - self.reach;
+        [if self.orthographic { near } else { near.max(self.distance * 0.02) }, self.distance + self.reach]
+    }
+
     /// The matrices for a picture whose width over height is `aspect`.
     pub fn view(&self, aspect: f32) -> View {
-        let (near, far) = (self.distance - self.reach, self.distance + self.reach);
+        let [near, far] = self.depth_range();
         let projection = if self.orthographic {
             let half = Vec2::new(aspect, 1.0) * self.height() * 0.5;
             orthographic(-half.x, half.x, -half.y, half.y, near, far)
         } else {
-            perspective(self.fov.to_radians(), aspect, near.max(self.distance * 0.02), far)
+            perspective(self.fov.to_radians(), aspect, near, far)
         };
         let turn = Mat4::from_quat(self.angle.rotation().inverse());
         View { from_world: turn * Mat4::from_translation(-self.eye()), projection }
