@@ -46,3 +46,10 @@ pub use output::{Output, SaveError, texture_files};
 pub use save::{SaveFormat, SaveOptions, save};
 #[doc(inline)]
 pub use {kugutsu_edit as edit, kugutsu_export as export, kugutsu_render as render, kugutsu_texture as texture};
+
+/// Compiles the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/animation.md")]
+#[doc = include_str!("../../../docs/limits.md")]
+struct Manual;

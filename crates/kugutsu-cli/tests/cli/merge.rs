@@ -5,7 +5,7 @@ use crate::glb::Glb;
 use crate::sandbox::{PROGRAM, Ran, Sandbox, assert_near};
 use kugutsu::animation::Pose;
 use kugutsu::glam::{Vec3, vec3};
-use kugutsu::scene::{NodeId, Role};
+use kugutsu::scene::{Node, NodeId, Role};
 use std::path::PathBuf;
 
 fn mixamo() -> Sandbox {
@@ -88,6 +88,8 @@ fn a_real_character_plays_each_clip_as_its_own_file_does() {
     assert_eq!(ran.status, Some(0), "{ran:#?}");
 
     let glb = Glb::new(&sandbox.read("out.glb"));
+    // The clips' files also have the tips of the fingers, toes and head.
+    let is_shared = |node: &Node| node.role == Role::Joint && !node.name.ends_with("Nub");
     let (mut compared, mut worst) = (0, 0.0_f32);
     for name in clips {
         let own = kugutsu::load(file(name)).unwrap();
@@ -95,7 +97,7 @@ fn a_real_character_plays_each_clip_as_its_own_file_does() {
         assert!((glb.duration(name) - clip.duration()).abs() < 1e-4);
         for time in (0..=13).map(|step| clip.duration() * step as f32 / 13.0) {
             let pose = Pose::at(&own, clip, time);
-            for (index, joint) in own.nodes.iter().enumerate().filter(|(_, node)| node.role == Role::Joint) {
+            for (index, joint) in own.nodes.iter().enumerate().filter(|(_, node)| is_shared(node)) {
                 let (expected, actual) = (pose.world(NodeId::new(index)), glb.world(&joint.name, Some(name), time));
                 // Points 10 cm along its axes show the joint's rotation too.
                 for point in [Vec3::ZERO, Vec3::X * 0.1, Vec3::Y * 0.1] {

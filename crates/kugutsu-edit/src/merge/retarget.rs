@@ -7,9 +7,10 @@ use super::frames;
 use super::pairs::Pairs;
 use crate::motion::{Motion, ancestry, bake, is_finite, node_ids};
 use crate::rig::Rig;
+use crate::space::looks;
 use glam::{DAffine3, DVec3, Mat3, Quat, Vec3};
 use kugutsu_core::animation::{Clip, Key, NodeTracks, Pose, Tolerance, Tolerances, Track, Tracks};
-use kugutsu_core::scene::NodeId;
+use kugutsu_core::scene::{Bounds, NodeId};
 use kugutsu_core::{Scene, WarningKind};
 
 /// Bones that differ by less than this share of their length are the same.
@@ -58,6 +59,17 @@ enum Place {
     Travel,
     /// Our own bone, plus whatever the take adds to theirs.
     Own,
+}
+
+/// How the offset of one of our nodes from its parent compares with its driver's.
+struct Bone {
+    node: NodeId,
+    /// Their length over ours.
+    ratio: f32,
+    same_length: bool,
+    same_place: bool,
+    /// Theirs changes in the takes.
+    slides: bool,
 }
 
 pub struct Retarget<'a> {
@@ -131,47 +143,51 @@ impl<'a> Retarget<'a> {
         link.map_or(theirs, |link| link.turn.conjugate() * theirs / link.scale)
     }
 
+    /// Sets `stride`, and has bones keep their own length if the skeletons are of different build.
     fn compare_bones(&mut self, bones: &[(NodeId, NodeId)], rig: &Rig, takes: &[Tracks]) {
-        let (ours, theirs) = (self.ours.scene, self.theirs.scene);
-        // Their default pose may be a moment of the take, so a bone that fits at the take's start fits too.
-        let mut offsets: Vec<Vec<Vec3>> = theirs.nodes.iter().map(|node| vec![node.transform.translation]).collect();
-        let mut slides = vec![false; theirs.nodes.len()];
-        for it in takes.iter().flat_map(|take| &take.nodes) {
-            offsets[it.node.index()].extend(it.translation.values.first());
-            slides[it.node.index()] |= !it.translation.is_still(SAME_LENGTH * offsets[it.node.index()][0].length());
-        }
-        let length = |own: NodeId, offset: Vec3| self.ours.bone(own, offset).length();
-        let our_length = |own: NodeId| length(own, ours[own].transform.translation);
-        let differs = |&&(own, driver): &&(NodeId, NodeId)| {
-            let gap = |&theirs: &Vec3| length(own, self.offset(own, theirs) - ours[own].transform.translation);
-            offsets[driver.index()].iter().all(|it| gap(it) > SAME_LENGTH * our_length(own).max(SAME_LENGTH * rig.size))
-        };
-        let mut differing: Vec<(NodeId, NodeId)> = bones.iter().filter(differs).copied().collect();
-        // On what is otherwise one skeleton, a few joints that slide are props and controls, not bones.
-        if differing.len() * 2 < bones.len() && differing.iter().all(|(_, driver)| slides[driver.index()]) {
-            differing.clear();
-        }
+        let ours = self.ours.scene;
+        let mut offsets = vec![Vec::new(); self.theirs.scene.nodes.len()];
+        takes.iter().flat_map(|take| &take.nodes).for_each(|it| offsets[it.node.index()].push(&it.translation.values));
+        let bones: Vec<Bone> =
+            bones.iter().map(|&(own, it)| self.measure(own, it, &offsets[it.index()], rig)).collect();
 
-        let mut shrinks = vec![1.0; ours.nodes.len()];
-        for &(own, driver) in &differing {
-            shrinks[own.index()] = length(own, self.offset(own, offsets[driver.index()][0])) / our_length(own);
+        // On what is otherwise one skeleton, a few joints that slide are props and controls, not bones.
+        let differing: Vec<&Bone> = bones.iter().filter(|bone| !bone.same_length).collect();
+        if differing.len() * 2 <= bones.len() && differing.iter().all(|bone| bone.slides) {
+            return;
         }
+        self.differing = differing.len();
+
+        let mut ratios = vec![1.0; ours.nodes.len()];
+        differing.iter().for_each(|bone| ratios[bone.node.index()] = bone.ratio);
         let stride = |shares: &mut dyn Iterator<Item = (NodeId, f32)>| {
             let shares = shares.filter(|(_, share)| *share > 0.0);
-            let (ours, theirs) = shares.fold((0.0, 0.0), |(a, b), (node, it)| (a + it, b + it * shrinks[node.index()]));
+            let (ours, theirs) = shares.fold((0.0, 0.0), |(a, b), (node, it)| (a + it, b + it * ratios[node.index()]));
             Some(ours / theirs).filter(|stride: &f32| stride.is_normal())
         };
-        let mut drops = rig.leg(ours).map(|node| (node, -self.ours.bone(node, ours[node].transform.translation).y));
-        let mut lengths = bones.iter().map(|&(own, _)| (own, our_length(own)));
+        let in_world = |node: NodeId| self.ours.bone(node, ours[node].transform.translation);
+        let mut drops = rig.leg(ours).map(|node| (node, -in_world(node).y));
+        let mut lengths = bones.iter().map(|bone| (bone.node, in_world(bone.node).length()));
         self.stride = stride(&mut drops).or_else(|| stride(&mut lengths)).unwrap_or(1.0);
 
-        self.differing = differing.len();
-        let indirect = self.pairs.iter().filter(|&(own, _)| !differing.is_empty() && !self.is_direct(own));
-        let keep_own: Vec<NodeId> = indirect.chain(differing.iter().copied()).map(|(own, _)| own).collect();
-        for place in keep_own.iter().map(|own| own.index()) {
-            if self.places[place] == Place::Theirs {
-                self.places[place] = Place::Own;
-            }
+        self.places.iter_mut().filter(|place| **place == Place::Theirs).for_each(|place| *place = Place::Own);
+        bones.iter().filter(|bone| bone.same_place).for_each(|bone| self.places[bone.node.index()] = Place::Theirs);
+    }
+
+    /// Their default pose may be any moment of a take, so a bone fits if it does there or at one of its `keys`.
+    fn measure(&self, node: NodeId, driver: NodeId, keys: &[&Vec<Vec3>], rig: &Rig) -> Bone {
+        let ours = self.ours.bone(node, self.ours.scene[node].transform.translation);
+        let default = &self.theirs.scene[driver].transform.translation;
+        let in_world = |offset: &Vec3| self.ours.bone(node, self.offset(node, *offset));
+        let keys = keys.iter().copied().flatten().map(in_world);
+        let mut theirs = [in_world(default)].into_iter().chain(keys.clone());
+        let slack = SAME_LENGTH * ours.length().max(SAME_LENGTH * rig.size);
+        Bone {
+            node,
+            ratio: in_world(default).length() / ours.length(),
+            same_length: theirs.clone().any(|it| (it.length() - ours.length()).abs() <= slack),
+            same_place: theirs.any(|it| it.distance(ours) <= slack),
+            slides: Bounds::of(keys).size().length() > slack,
         }
     }
 
@@ -199,7 +215,9 @@ impl<'a> Retarget<'a> {
             drop_if_idle(&mut tracks.translation, default.translation, tolerance.translation);
             drop_if_idle(&mut tracks.rotation, default.rotation, tolerance.rotation);
             drop_if_idle(&mut tracks.scale, default.scale, tolerance.scale);
-            tracks.visibility = source.tracks[driver.index()].visibility.clone();
+            if self.ours.scene[own].mesh.is_some() || looks(&self.ours.scene[own]) {
+                tracks.visibility = source.tracks[driver.index()].visibility.clone();
+            }
             result.tracks[own.index()] = tracks;
         }
         let morphs = take.morphs.iter();

@@ -79,6 +79,16 @@ fn the_pose_in_which_the_clip_was_saved_does_not_matter() {
 }
 
 #[test]
+fn a_bone_that_keeps_its_length_and_is_posed_by_its_offset_follows_the_clip() {
+    let mut other = Build::PLAIN.walking("a");
+    let head = node(&other, "Head");
+    other[head].transform.translation = vec3(0.05, 0.3, 0.0);
+    let scene = merged(Build::PLAIN.standing(), &other);
+    assert_near(place(&scene, "Head", 1.0), vec3(0.05, 1.6, 2.0));
+    assert_eq!(messages(&scene), [""; 0]);
+}
+
+#[test]
 fn joints_that_were_each_aimed_anew_are_related_by_the_default_pose() {
     let aimed = Build { axes: |joint| degrees(vec3(0.6, 0.0, 0.8), 50.0 * joint as f32), ..Build::PLAIN };
     assert_walks(&merged(aimed.standing(), &Build::PLAIN.walking("a")), 1.0, 2.0);
