@@ -47,9 +47,9 @@ impl Lights {
         Self {
             directions,
             halfways: directions.map(|direction| (direction + turn(Vec3::Z)).normalize()),
-            colors: [Vec3A::new(0.78, 0.75, 0.70), Vec3A::new(0.20, 0.22, 0.25), Vec3A::new(0.36, 0.38, 0.42)],
+            colors: [Vec3A::new(0.70, 0.68, 0.64), Vec3A::new(0.17, 0.19, 0.22), Vec3A::new(0.36, 0.38, 0.42)],
             up: turn(Vec3::Y),
-            sky: Vec3A::new(0.31, 0.32, 0.34),
+            sky: Vec3A::new(0.27, 0.28, 0.30),
             ground: Vec3A::new(0.17, 0.16, 0.15),
         }
     }
