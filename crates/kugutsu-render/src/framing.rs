@@ -1,10 +1,11 @@
 //! Aims a camera so that a model fills the picture.
 
-use crate::{Angle, Camera, Shown};
-use glam::{DVec3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
+use crate::survey::Survey;
+use crate::{Camera, Shown};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use kugutsu_core::Model;
 use kugutsu_core::animation::{Deformer, Pose};
-use kugutsu_core::scene::{Bounds, NodeId};
+use kugutsu_core::scene::Bounds;
 
 /// The share of the picture that the model may fill.
 const FILL: f32 = 0.92;
@@ -57,15 +58,20 @@ impl Framing {
     }
 
     /// Adds all that shows of `model` in `pose`: its vertices, or its skeleton if it has nothing else to show.
+    ///
+    /// Small pieces that lie very far from the rest are left out.
     pub fn add_pose(&mut self, model: &Model, pose: &Pose, shown: &Shown) {
+        let ball = Survey::new(model, pose, shown).without_strays();
+        let is_near = |point: &Vec3| ball.is_none_or(|(middle, radius)| point.distance(middle) < radius);
         let (mut deformer, mut vertices) = (Deformer::default(), Vec::new());
         for (node, instance) in shown.meshes(model, pose) {
             if instance.skin.is_some() || !model[instance.mesh].shapes.is_empty() {
                 deformer.deform(model, pose, node, &mut vertices);
-                self.add(vertices.iter().map(|it| it.position));
+                self.add(vertices.iter().map(|it| it.position).filter(is_near));
             } else {
                 let world = pose.world(node);
-                self.add(model.draw_mesh(instance.mesh).vertices.iter().map(|it| world.transform_point3(it.position)));
+                let own = &model.draw_mesh(instance.mesh).vertices;
+                self.add(own.iter().map(|it| world.transform_point3(it.position)).filter(is_near));
             }
         }
         if shown.is_skeleton_only(model) {
@@ -106,47 +112,4 @@ impl Framing {
         let target = self.camera.angle.rotation() * ((upper - lower) * 0.5).extend(middle.z);
         Camera { target, distance: distance.max(size * 0.1), reach: size * 2.0, ..self.camera }
     }
-}
-
-impl Angle {
-    /// The three-quarter view, moved round where it would show a flat model edge on, or a sheet from behind.
-    pub fn suiting(model: &Model, pose: &Pose, shown: &Shown) -> Self {
-        const SAMPLES: usize = 512;
-        let (mut bounds, mut facing, mut area) = (Bounds::EMPTY, DVec3::ZERO, 0.0);
-        for (node, instance) in shown.meshes(model, pose) {
-            let triangles = model.draw_mesh(instance.mesh).triangles();
-            let (step, side) = (triangles.len() / SAMPLES + 1, if model.is_mirrored(pose, node) { -1.0 } else { 1.0 });
-            for triangle in triangles.iter().step_by(step) {
-                let corners = triangle.map(|vertex| rough_position(model, pose, node, vertex));
-                let [a, b, c] = corners.map(Vec3::as_dvec3);
-                let outward = (b - a).cross(c - a) * (step as f64 * side);
-                (bounds, facing, area) = (bounds.union(Bounds::of(corners)), facing + outward, area + outward.length());
-            }
-        }
-        let (size, mut angle) = (bounds.size(), Self::THREE_QUARTER);
-        if size.y < 0.25 * size.x.min(size.z) {
-            angle.pitch = 40.0;
-        } else if size.x < 0.25 * size.z {
-            angle.yaw = 60.0;
-        }
-        // Only if nearly all of the surface faces one way.
-        let facing = (facing / area).as_vec3();
-        if facing.length() > 0.7 && facing.dot(angle.rotation() * Vec3::Z) < 0.25 {
-            let lean = facing.normalize() + Vec3::new(0.3, 0.25, 0.3);
-            angle = Self::new(lean.x.atan2(lean.z).to_degrees(), lean.normalize().y.asin().to_degrees());
-        }
-        angle
-    }
-}
-
-/// Where a draw vertex of the mesh on `node` would be in `pose` if only its strongest joint moved it.
-pub(crate) fn rough_position(model: &Model, pose: &Pose, node: NodeId, vertex: u32) -> Vec3 {
-    let Some(instance) = &model[node].mesh else { return Vec3::ZERO };
-    let mesh = model.draw_mesh(instance.mesh);
-    let position = mesh.vertices[vertex as usize].position;
-    let Some(skin) = instance.skin.map(|skin| &model[skin]) else {
-        return pose.world(node).transform_point3(position);
-    };
-    let joint = usize::from(mesh.joints[vertex as usize][0]);
-    pose.world(skin.joints[joint]).transform_point3(skin.inverse_binds[joint].transform_point3(position))
 }

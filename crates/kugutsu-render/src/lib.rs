@@ -32,6 +32,7 @@ mod overlay;
 mod shading;
 mod sheet;
 mod shot;
+mod survey;
 
 pub use camera::{Angle, Camera, View};
 pub use cpu::CpuRenderer;
@@ -46,3 +47,4 @@ pub use overlay::{Line, LineVertex, Lines, Overlays};
 pub use shading::{Lights, Point};
 pub use sheet::Sheet;
 pub use shot::Shot;
+pub use survey::has_reversed_normals;

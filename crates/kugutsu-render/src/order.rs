@@ -1,6 +1,6 @@
 //! Which parts are drawn, and in which order.
 
-use crate::framing::rough_position;
+use crate::survey::rough_position;
 use crate::{Blending, Instance, Look, Pass, View};
 use glam::Vec3;
 use kugutsu_core::Model;

@@ -2,7 +2,7 @@
 
 use super::project::Viewport;
 use super::raster::Corner;
-use crate::{Instance, View};
+use crate::{Instance, View, has_reversed_normals};
 use glam::{DMat3, Mat3A, Mat4, Vec4};
 use kugutsu_core::Model;
 use kugutsu_core::animation::Deformer;
@@ -52,7 +52,8 @@ impl<'a> Posed<'a> {
 
         let linear @ DMat3 { x_axis: x, y_axis: y, z_axis: z } = DMat3::from_mat4(to_world);
         let handedness = linear.determinant().signum();
-        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness;
+        let side = if has_reversed_normals(draw) { -handedness } else { handedness };
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * side;
         let (turn, turn_normal) = (near_unit_size(linear), near_unit_size(cofactors));
         Self { mesh, draw, vertices, tangents, turn, turn_normal, handedness: handedness as f32, to_clip, corners }
     }

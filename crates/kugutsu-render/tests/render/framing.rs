@@ -79,3 +79,16 @@ fn impossible_pictures_are_refused_with_the_reason() {
     assert!(refusal(front([40_000, 1])).contains("32768"));
     assert!(refusal(Shot { zoom: f32::NAN, ..front([5; 2]) }).contains("zoom"));
 }
+
+#[test]
+fn a_prop_parked_far_away_is_left_out() {
+    let with_prop = |size: f32, at: f32| {
+        let mut scene = card(1.0, Vec3::ZERO);
+        add(&mut scene, rectangle([at; 2], [at + size; 2], 0.0), lit([0.8; 3]));
+        extent(&still(scene, &front([400, 100])))
+    };
+    assert_eq!(with_prop(0.5, 300.0), [108, 4, 292, 96]);
+    // One that is not so far away, or is as large as the rest, is part of the model.
+    assert_eq!(with_prop(0.5, 9.5), [154, 4, 246, 96]);
+    assert_eq!(with_prop(1.5, 90.5), [154, 4, 246, 96]);
+}

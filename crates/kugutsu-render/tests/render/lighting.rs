@@ -82,3 +82,8 @@ fn a_normal_map_tilts_right_with_red_and_up_with_green() {
         assert_all(&picture, shade_of(Vec3::new(x, 0.2, 0.6)));
     }
 }
+
+#[test]
+fn normals_that_point_inwards_are_reversed() {
+    assert_near(shade_of(Vec3::new(0.2, -0.3, -1.0)), shade_of(Vec3::new(-0.2, 0.3, 1.0)));
+}
