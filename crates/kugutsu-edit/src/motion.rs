@@ -70,6 +70,15 @@ pub fn leads_to(scene: &Scene, accept: impl Fn(NodeId) -> bool) -> Vec<bool> {
     leads
 }
 
+/// For each node, whether `accept` takes it or a node above it.
+pub fn lies_below(scene: &Scene, accept: impl Fn(NodeId) -> bool) -> Vec<bool> {
+    let mut below: Vec<bool> = Vec::with_capacity(scene.nodes.len());
+    for node in node_ids(scene) {
+        below.push(scene[node].parent.is_some_and(|parent| below[parent.index()]) || accept(node));
+    }
+    below
+}
+
 /// Whether every number of a baked track is finite. Inverting a parent that is scaled to nothing spoils them.
 pub fn is_finite<T: Key>(track: &Track<T>) -> bool {
     track.values.iter().flat_map(|value| value.to_numbers()).all(f32::is_finite)

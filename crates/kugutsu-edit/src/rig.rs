@@ -1,6 +1,6 @@
 //! Finds the hips of a skeleton from its shape, whatever its joints are called.
 
-use crate::motion::{ancestry, node_ids};
+use crate::motion::{ancestry, lies_below, node_ids};
 use crate::space::looks;
 use kugutsu_core::Scene;
 use kugutsu_core::animation::Pose;
@@ -44,15 +44,12 @@ impl Rig {
         let place = |node: NodeId| rest.world(node).w_axis.truncate();
         let bounds = Bounds::of(members.clone().map(place));
         let size = bounds.size().length();
-        // With nothing below it but the root, a joint is part of a tail or a stalk, and has no legs to carry it.
         let lowest_below = |top: NodeId| {
-            let mut is_below = vec![false; scene.nodes.len()];
-            for node in node_ids(scene) {
-                is_below[node.index()] = node == top || scene[node].parent.is_some_and(|it| is_below[it.index()]);
-            }
+            let is_below = lies_below(scene, |node| node == top);
             members.clone().filter(|node| is_below[node.index()]).min_by(|&a, &b| place(a).y.total_cmp(&place(b).y))
         };
         let raised = trunk.iter().copied().find(|&node| place(node).y > bounds.min.y + GROUND * size);
+        // A raised joint that is lower than all its descendants is part of a tail or a stalk: no legs carry it.
         let standing = raised.and_then(|hips| Some((hips, lowest_below(hips).filter(|&foot| foot != hips)?)));
         let (hips, foot) = standing.or(trunk.first().map(|&top| (top, top)))?;
         Some(Self { hips, foot, size })

@@ -1,6 +1,7 @@
 //! Showing and hiding objects by name.
 
 use crate::clips::edit_clips;
+use crate::motion::lies_below;
 use kugutsu_core::Scene;
 use kugutsu_core::animation::Track;
 use kugutsu_core::scene::Role;
@@ -30,11 +31,7 @@ pub fn show_hidden(scene: &mut Scene) {
 
 fn pick(scene: &Scene, glob: &str) -> Vec<bool> {
     let glob = WildMatch::new_case_insensitive(glob);
-    let mut picked: Vec<bool> = Vec::with_capacity(scene.nodes.len());
-    for node in &scene.nodes {
-        picked.push(node.parent.is_some_and(|parent| picked[parent.index()]) || glob.matches(&node.name));
-    }
-    picked
+    lies_below(scene, |node| glob.matches(&scene[node].name))
 }
 
 fn set_visible(scene: &mut Scene, picked: &[bool], visible: bool) -> bool {

@@ -35,7 +35,7 @@ pub fn merge_clips(scene: &mut Scene, other: &Scene, file_name: &str) -> Result<
     let pairs = Pairs::new(scene, other, &takes)?;
     let tolerances = Tolerances::new(scene);
     let retarget = Retarget::new(scene, other, &pairs, &takes);
-    let mut notes: Vec<(WarningKind, String)> = pairs.unmatched(scene, other).chain(retarget.note()).collect();
+    let mut notes: Vec<(WarningKind, String)> = pairs.unmatched(scene, other).chain(retarget.notes.clone()).collect();
     let (takes, foreign): (Vec<Tracks>, _) = takes.into_iter().partition(|take| pairs.plays(take));
     let dropped =
         |name: &str, why: &str| (WarningKind::Unmatched, format!("the take \"{name}\" {why}, and is left out"));
@@ -66,7 +66,8 @@ pub fn name_stock_clips(scene: &mut Scene, file_name: &str) {
 }
 
 fn play_alike(scene: &Scene, tolerances: &Tolerances, a: &Clip, b: &Clip) -> bool {
-    if (a.duration() - b.duration()).abs() > 1e-4 || a.is_empty() {
+    // How long a pose is held does not make it another pose.
+    if a.is_empty() || ((a.moves() || b.moves()) && (a.duration() - b.duration()).abs() > 1e-4) {
         return false;
     }
     let (mut pose_a, mut pose_b) = (Pose::new(scene), Pose::new(scene));

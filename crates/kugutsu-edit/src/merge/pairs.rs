@@ -2,7 +2,7 @@
 
 use super::names::{bare, some_of};
 use crate::EditError;
-use crate::motion::{leads_to, node_ids};
+use crate::motion::{leads_to, lies_below, node_ids};
 use crate::space::looks;
 use foldhash::HashMap;
 use kugutsu_core::animation::Tracks;
@@ -39,8 +39,9 @@ impl Pairs {
 
         // Still groups above a skeleton hold each file's own conventions, and mean nothing to the other.
         let leads_to_joint = leads_to(theirs, |node| is_joint(&theirs[node]));
+        let in_skeleton = lies_below(theirs, |node| matches!(theirs[node].role, Role::Joint | Role::Helper));
         let is_wanted = |node: NodeId| match leads_to_joint[node.index()] {
-            true => is_joint(&theirs[node]) || moves[node.index()],
+            true => in_skeleton[node.index()] || moves[node.index()],
             false => keyed[node.index()],
         };
         let nodes: Vec<Option<NodeId>> = (match_nodes(ours, theirs).into_iter().zip(&ours.nodes))

@@ -4,14 +4,16 @@
 //! hang from paired parents, keys convert one for one. Otherwise the node is baked from world space.
 
 use super::frames;
+use super::names::some_of;
 use super::pairs::Pairs;
-use crate::motion::{Motion, ancestry, bake, is_finite, node_ids};
+use crate::motion::{Motion, ancestry, bake, is_finite, lies_below, node_ids};
 use crate::rig::Rig;
 use crate::space::looks;
 use glam::{DAffine3, DVec3, Mat3, Quat, Vec3};
 use kugutsu_core::animation::{Clip, Key, NodeTracks, Pose, Tolerance, Tolerances, Track, Tracks};
 use kugutsu_core::scene::{Bounds, NodeId};
 use kugutsu_core::{Scene, WarningKind};
+use std::f32::consts::FRAC_1_SQRT_2;
 
 /// Bones that differ by less than this share of their length are the same.
 const SAME_LENGTH: f32 = 0.01;
@@ -68,6 +70,8 @@ struct Bone {
     ratio: f32,
     same_length: bool,
     same_place: bool,
+    /// Theirs points at least 45° away from ours.
+    askew: bool,
     /// Theirs changes in the takes.
     slides: bool,
 }
@@ -81,15 +85,15 @@ pub struct Retarget<'a> {
     places: Vec<Place>,
     /// How much longer our legs are than theirs.
     stride: f32,
-    /// How many bones differ in length.
-    differing: usize,
+    /// What could only be approximated.
+    pub notes: Vec<(WarningKind, String)>,
 }
 
 impl<'a> Retarget<'a> {
     pub fn new(ours: &'a Scene, theirs: &'a Scene, pairs: &'a Pairs, takes: &[Tracks]) -> Self {
         let [ours, theirs] = [ours, theirs].map(|scene| Side { scene, rest: Pose::new(scene) });
         let places = vec![Place::Theirs; ours.scene.nodes.len()];
-        let mut retarget = Self { ours, theirs, pairs, links: Vec::new(), places, stride: 1.0, differing: 0 };
+        let mut retarget = Self { ours, theirs, pairs, links: Vec::new(), places, stride: 1.0, notes: Vec::new() };
         let rig = Rig::new(retarget.ours.scene, &retarget.ours.rest, |node| pairs.of(node).is_some());
         retarget.find_travellers(rig.as_ref());
 
@@ -106,12 +110,8 @@ impl<'a> Retarget<'a> {
     /// The hips, all above them, and whatever else no driven node carries, go where the take sends them.
     fn find_travellers(&mut self, rig: Option<&Rig>) {
         let scene = self.ours.scene;
-        let mut is_carried = vec![false; scene.nodes.len()];
-        for node in node_ids(scene) {
-            let carries = |parent: NodeId| is_carried[parent.index()] || self.pairs.of(parent).is_some();
-            is_carried[node.index()] = scene[node].parent.is_some_and(carries);
-        }
-        let free = node_ids(scene).filter(|node| !is_carried[node.index()]);
+        let is_driven = lies_below(scene, |node| self.pairs.of(node).is_some());
+        let free = node_ids(scene).filter(|&node| scene[node].parent.is_none_or(|parent| !is_driven[parent.index()]));
         free.chain(ancestry(scene, rig.map(|rig| rig.hips))).for_each(|it| self.places[it.index()] = Place::Travel);
     }
 
@@ -151,12 +151,15 @@ impl<'a> Retarget<'a> {
         let bones: Vec<Bone> =
             bones.iter().map(|&(own, it)| self.measure(own, it, &offsets[it.index()], rig)).collect();
 
+        let askew: Vec<&Bone> = bones.iter().filter(|bone| bone.askew && !bone.slides).collect();
+        if askew.len() * 8 > bones.len() {
+            self.note("it is another kind of rig, so limbs may twist; the axes differ at", &askew);
+        }
         // On what is otherwise one skeleton, a few joints that slide are props and controls, not bones.
         let differing: Vec<&Bone> = bones.iter().filter(|bone| !bone.same_length).collect();
         if differing.len() * 2 <= bones.len() && differing.iter().all(|bone| bone.slides) {
             return;
         }
-        self.differing = differing.len();
 
         let mut ratios = vec![1.0; ours.nodes.len()];
         differing.iter().for_each(|bone| ratios[bone.node.index()] = bone.ratio);
@@ -169,6 +172,8 @@ impl<'a> Retarget<'a> {
         let mut drops = rig.leg(ours).map(|node| (node, -in_world(node).y));
         let mut lengths = bones.iter().map(|bone| (bone.node, in_world(bone.node).length()));
         self.stride = stride(&mut drops).or_else(|| stride(&mut lengths)).unwrap_or(1.0);
+        let travel = format!("the hips' travel is scaled by {:.3}", self.stride);
+        self.note(&format!("the model keeps its own bone lengths, and {travel}; they differ at"), &differing);
 
         self.places.iter_mut().filter(|place| **place == Place::Theirs).for_each(|place| *place = Place::Own);
         bones.iter().filter(|bone| bone.same_place).for_each(|bone| self.places[bone.node.index()] = Place::Theirs);
@@ -186,20 +191,15 @@ impl<'a> Retarget<'a> {
             node,
             ratio: in_world(default).length() / ours.length(),
             same_length: theirs.clone().any(|it| (it.length() - ours.length()).abs() <= slack),
+            askew: theirs.clone().all(|it| it.dot(ours) < FRAC_1_SQRT_2 * it.length() * ours.length() - slack * slack),
             same_place: theirs.any(|it| it.distance(ours) <= slack),
             slides: Bounds::of(keys).size().length() > slack,
         }
     }
 
-    /// The warning for skeletons of different build.
-    pub fn note(&self) -> Option<(WarningKind, String)> {
-        let (count, stride) = (self.differing, self.stride);
-        let message = format!(
-            "the skeletons differ in the length of {count} {}: the model keeps its own, and the hips' travel is scaled \
-             by {stride:.3}",
-            if count == 1 { "bone" } else { "bones" }
-        );
-        (count > 0).then_some((WarningKind::Approximated, message))
+    fn note(&mut self, text: &str, bones: &[&Bone]) {
+        let names = some_of(bones.iter().map(|bone| &*self.ours.scene[bone.node].name));
+        self.notes.push((WarningKind::Approximated, format!("{text} {names}")));
     }
 
     pub fn clip(&self, mut take: Tracks, tolerances: &Tolerances) -> Clip {

@@ -58,7 +58,11 @@ fn a_mixamo_download_drives_a_character_of_other_proportions() {
     assert_eq!(names(&scene), ["walk"]);
     assert_walks(&scene, 0.6, 1.2);
     assert_eq!(scene.warnings[0].kind, WarningKind::Approximated);
-    assert!(messages(&scene)[0].contains("4 bones") && messages(&scene)[0].contains("0.600"), "{:?}", scene.warnings);
+    assert!(
+        messages(&scene)[0].ends_with("mixamorig5:RightFoot") && messages(&scene)[0].contains("0.600"),
+        "{:?}",
+        scene.warnings
+    );
 }
 
 #[test]
@@ -93,6 +97,15 @@ fn joints_that_were_each_aimed_anew_are_related_by_the_default_pose() {
     let aimed = Build { axes: |joint| degrees(vec3(0.6, 0.0, 0.8), 50.0 * joint as f32), ..Build::PLAIN };
     assert_walks(&merged(aimed.standing(), &Build::PLAIN.walking("a")), 1.0, 2.0);
     assert_walks(&merged(Build::PLAIN.standing(), &aimed.walking("a")), 1.0, 2.0);
+}
+
+#[test]
+fn joints_that_nothing_relates_get_a_warning() {
+    let aimed = Build { axes: |joint| degrees(vec3(0.6, 0.0, 0.8), 50.0 * joint as f32), ..Build::PLAIN };
+    let mut lying = Build::PLAIN.walking("a");
+    lying.nodes[0].transform.rotation = degrees(Vec3::Z, 90.0);
+    let scene = merged(aimed.standing(), &lying);
+    assert!(messages(&scene)[0].contains("limbs may twist"), "{:?}", scene.warnings);
 }
 
 #[test]

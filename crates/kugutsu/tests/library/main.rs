@@ -1,5 +1,7 @@
 //! Loading and saving through the library.
 
+mod real_clips;
+
 use kugutsu::glam::Vec3;
 use kugutsu::scene::Format;
 use kugutsu::texture::Bitmap;
