@@ -1,6 +1,6 @@
 //! Gives the things that old files nest inside a model the objects and links that they have in version 7.
 
-use crate::document::{Class, Graph, Object, bare_name};
+use crate::document::{Class, Document, Graph, Object, ObjectId, bare_name};
 use crate::record::{Record, Value};
 
 /// Before version 6, models stand at the top level, list their children, and hold their materials and skin.
@@ -61,3 +61,39 @@ pub fn lift_shapes(graph: &mut Graph<'_>) {
 
 /// The kind of the objects that [`lift_shapes`] makes.
 pub const NESTED: &[u8] = b"nested";
+
+/// The channels of a model in an old take, each with the name that its property has in later versions.
+pub fn channels(model: Record<'_>) -> impl Iterator<Item = (&[u8], Record<'_>)> {
+    model.all("Channel").flat_map(|channel| {
+        let is_transform = channel.label() == b"Transform";
+        let parts = channel.all("Channel").filter(move |_| is_transform).filter_map(|part| match part.label() {
+            b"T" => Some((b"Lcl Translation".as_slice(), part)),
+            b"R" => Some((b"Lcl Rotation", part)),
+            b"S" => Some((b"Lcl Scaling", part)),
+            _ => None,
+        });
+        parts.chain([(channel.label(), channel)])
+    })
+}
+
+/// Before version 6, a model's default pose is in its channels: its own, or else those of the first take that has it.
+///
+/// Gives each model with a property and its components, in an order in which later ones should win.
+pub fn default_pose<'a>(document: &Document<'a>) -> Vec<(ObjectId, &'a [u8], [Option<f64>; 3])> {
+    if document.version >= 6000 {
+        return Vec::new();
+    }
+    let takes: Vec<Record<'a>> = document.root.child("Takes").into_iter().flat_map(|takes| takes.all("Take")).collect();
+    let models = takes.into_iter().rev().chain([document.root]).flat_map(|holder| holder.all("Model"));
+    let of_model = |(object, model): (ObjectId, Record<'a>)| {
+        channels(model).map(move |(property, channel)| {
+            let component = |name: &[u8]| channel.all("Channel").find(|it| it.label() == name).unwrap_or(channel);
+            (
+                object,
+                property,
+                [b"X", b"Y", b"Z"].map(|name| component(name).number("Default").filter(|it| it.abs() < 1e30)),
+            )
+        })
+    };
+    models.filter_map(|model| Some((document.labelled(model.label())?, model))).flat_map(of_model).collect()
+}

@@ -2,6 +2,7 @@
 
 use crate::record::{Record, Value, Values};
 use glam::DVec3;
+use kugutsu_core::Cause;
 
 #[derive(Clone, Copy)]
 pub struct Property<'a> {
@@ -28,6 +29,10 @@ impl<'a> Property<'a> {
             b"Property" => 3,
             _ => 0,
         }
+    }
+
+    pub fn malformed(&self, problem: &str) {
+        self.record.fail(Cause::Malformed(format!("{} {problem}", self.name.escape_ascii())));
     }
 
     pub fn type_name(&self) -> &'a [u8] {
@@ -77,15 +82,14 @@ impl<'a> Properties<'a> {
 
     /// Adds the records that files before version 6 have in place of properties, given as (record, property).
     pub fn with_old_names(mut self, record: Record<'a>, names: &[(&str, &'static str)]) -> Self {
-        for child in record.children() {
-            self.own.extend(names.iter().find(|name| child.is(name.0)).map(|name| Property::renamed(name.1, child)));
-        }
+        let renamed = |child: Record<'a>| Some(Property::renamed(names.iter().find(|name| child.is(name.0))?.1, child));
+        self.own.splice(..0, record.children().filter_map(renamed));
         self
     }
 
-    /// The property, if the object itself states it.
+    /// The property, if the object itself states it. Of two with one name, the later counts.
     pub fn stated(&self, name: &str) -> Option<&Property<'a>> {
-        self.own.iter().find(|property| property.name == name.as_bytes())
+        self.own.iter().rfind(|property| property.name == name.as_bytes())
     }
 
     pub fn get(&self, name: &str) -> Option<&Property<'a>> {

@@ -2,6 +2,7 @@
 
 use crate::document::{Class, ObjectId};
 use crate::import::Import;
+use crate::legacy;
 use crate::mesh::Morphs;
 use crate::node::{Hierarchy, Term};
 use crate::property::properties_of;
@@ -184,7 +185,7 @@ impl<'a> Finder<'a> {
     fn old_take(&self, name: String, range: Option<(f64, f64)>, models: impl Iterator<Item = Record<'a>>) -> Take<'a> {
         let mut drivers = Vec::new();
         for (object, model) in models.filter_map(|model| Some((self.import.document.labelled(model.label())?, model))) {
-            for (property, channel) in old_channels(model) {
+            for (property, channel) in legacy::channels(model) {
                 // These files give a visible model the default 0.
                 if property != b"Visibility" || channel.child("Key").is_some() {
                     drivers.extend(self.target(object, property).map(|target| Driver {
@@ -197,20 +198,6 @@ impl<'a> Finder<'a> {
         }
         Take { name, range, layers: vec![BASE_LAYER], drivers }
     }
-}
-
-/// The channels of a model in an old take, each with the name that its property has in later versions.
-fn old_channels(model: Record<'_>) -> impl Iterator<Item = (&[u8], Record<'_>)> {
-    model.all("Channel").flat_map(|channel| {
-        let is_transform = channel.label() == b"Transform";
-        let parts = channel.all("Channel").filter(move |_| is_transform).filter_map(|part| match part.label() {
-            b"T" => Some((b"Lcl Translation".as_slice(), part)),
-            b"R" => Some((b"Lcl Rotation", part)),
-            b"S" => Some((b"Lcl Scaling", part)),
-            _ => None,
-        });
-        parts.chain([(channel.label(), channel)])
-    })
 }
 
 fn listed_range(take: Record<'_>) -> Option<(f64, f64)> {

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 /// Rotation keys at most this many frames apart are samples, which the shortest arc joins.
 const CONSECUTIVE: f64 = 1.01;
 /// Between keys further apart, the Euler angles are followed in pieces of at most this many degrees.
-const WIDEST_TURN: f64 = 90.0;
+const WIDEST_TURN: f64 = 60.0;
 /// Exporters bake noise into channels that stand still. One that wanders more than this is never taken for still.
 const LOUDEST_NOISE: f32 = 1e-3;
 

@@ -41,15 +41,25 @@ impl<'a> Member<'a> {
         import.document.properties(self.attribute).with_old_names(import.object(self.attribute).record, old_names)
     }
 
-    /// Takes `properties` over what it has. Gives `false` if one of its transform's numbers is damaged.
-    fn apply(&mut self, properties: impl Iterator<Item = Property<'a>>, for_limits_only: &mut bool) -> bool {
-        let mut is_sound = true;
+    /// Takes `properties` over what it has.
+    fn apply(
+        &mut self,
+        import: &Import<'_>,
+        properties: impl Iterator<Item = Property<'a>>,
+        for_limits_only: &mut bool,
+    ) {
         for property in properties {
             let is_on = || property.number() != Some(0.0);
             match property.name {
                 name if let Some(term) = Term::named(name) => match property.vector() {
+                    Some(_) if !import.document.is_binary && property.values().nth(3).is_some() => {
+                        property.malformed("has too many numbers: the file was saved with decimal commas, so its numbers cannot be told apart");
+                    }
                     Some(vector) => self.placement[term] = vector,
-                    None => is_sound = false,
+                    None => {
+                        let message = "a part of the transform is not a number, and was left at its default";
+                        import.warn(WarningKind::Repaired, &import.name(self.object), message);
+                    }
                 },
                 b"RotationOrder" => self.placement.order = Order::numbered(property.number().unwrap_or(0.0) as i64),
                 b"RotationActive" => self.placement.has_rotation_space = is_on(),
@@ -64,7 +74,6 @@ impl<'a> Member<'a> {
                 _ => {}
             }
         }
-        is_sound
     }
 }
 
@@ -96,10 +105,18 @@ impl<'a> Hierarchy<'a> {
             inner: basis,
         };
         let mut for_limits_only = false;
-        template.apply(import.document.template(b"Model", &[]).iter().copied(), &mut for_limits_only);
+        if !order.is_empty() {
+            template.apply(import, import.document.template(b"Model", &[]).iter().copied(), &mut for_limits_only);
+        }
         let read =
             |&(object, parent): &_| read_member(import, Member { object, parent, ..template.clone() }, for_limits_only);
         let mut members = if order.len() < 200 { order.iter().map(read).collect() } else { import.map(&order, read) };
+        for (object, property, components) in crate::legacy::default_pose(&import.document) {
+            if let Some((member, term)) = index_of[object].zip(Term::named(property)) {
+                let vector = &mut members[member as usize].placement[term];
+                (0..3).for_each(|axis| vector[axis] = components[axis].unwrap_or(vector[axis]));
+            }
+        }
         share_copied_geometry(import, &mut members);
         super::frame::choose_bases(import, &mut members);
         Self { members, index_of }
@@ -112,10 +129,7 @@ impl<'a> Hierarchy<'a> {
 
 fn read_member<'a>(import: &Import<'a>, mut member: Member<'a>, mut for_limits_only: bool) -> Member<'a> {
     let (document, object) = (&import.document, import.object(member.object));
-    if !member.apply(properties_of(object.record), &mut for_limits_only) {
-        let message = "a part of the transform is not a number, and was left at its default";
-        import.warn(WarningKind::Repaired, &import.name(member.object), message);
-    }
+    member.apply(import, properties_of(object.record), &mut for_limits_only);
     member.placement.has_rotation_space &= !for_limits_only;
     member.attribute = document.members(member.object, Class::NodeAttribute).next().unwrap_or(member.object);
     member.kind =
@@ -137,7 +151,10 @@ fn share_copied_geometry(import: &Import<'_>, members: &mut [Member<'_>]) {
     for member in members.iter_mut().filter(|member| member.geometry == Some(member.object)) {
         let record = import.object(member.object).record;
         let vertices = record.child("Vertices").map(|vertices| vertices.stored_values());
-        if let name @ [_, ..] = record.string("NodeAttributeName") {
+        let is_skinned = import.document.members(member.object, Class::Skin).next().is_some();
+        if let name @ [_, ..] = record.string("NodeAttributeName")
+            && !is_skinned
+        {
             member.geometry = Some(*originals.entry((name, vertices)).or_insert(member.object));
         }
     }
