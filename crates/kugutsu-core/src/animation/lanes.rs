@@ -46,8 +46,10 @@ pub(super) fn lerp<S: Simd>(from: f32x8<S>, to: f32x8<S>, t: f32x8<S>) -> f32x8<
 pub(super) fn arc<S: Simd>(simd: S, from: Quats<S>, to: Quats<S>, cosine: f32x8<S>, t: f32x8<S>) -> Quats<S> {
     let one = f32x8::splat(simd, 1.0);
     let gap = one - cosine;
-    let bend = gap * gap.mul_add(gap.mul_add(ARC_BEND[2], ARC_BEND[1]), ARC_BEND[0]);
-    let t = (t * (t - 0.5) * (t - 1.0)).mul_add(bend, t);
+    let ([a, b, c, d], s) = (ARC_BEND, t - 0.5);
+    let square = s * s;
+    let bend = gap * gap.mul_add(gap.mul_add(square.mul_add(d, c), square.mul_add(b, a)), 2.0 / 3.0);
+    let t = (s * (square - 0.25)).mul_add(bend, t);
     // The mix's squared length follows from the cosine, which spares a second dot product.
     let scale = one / ((t + t) * (t - 1.0)).mul_add(gap, one).sqrt();
     [

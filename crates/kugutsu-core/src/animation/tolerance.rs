@@ -42,7 +42,9 @@ impl Tolerances {
         if all.is_empty() {
             all = Bounds::of((0..world.len()).map(origin));
         }
-        let size = Some(all.size().length()).filter(|size| size.is_normal()).unwrap_or(0.1);
+        // A default pose can scatter parts that a clip brings together, so the meshes' own size counts too.
+        let size = largest_mesh(scene, &pose).map_or(f32::INFINITY, |largest| 2.0 * largest).min(all.size().length());
+        let size = Some(size).filter(|size| size.is_normal()).unwrap_or(0.1);
 
         // How far from each node lies the farthest thing that it moves, and how long a chain hangs from it.
         let own_reach = |(index, own): (usize, &Bounds)| match own.is_empty() {
@@ -78,6 +80,17 @@ impl Tolerances {
     pub fn of(&self, node: NodeId) -> Tolerance {
         self.0[node.index()]
     }
+}
+
+/// The diagonal of the largest mesh, as if its skin did not bend.
+fn largest_mesh(scene: &Scene, pose: &Pose) -> Option<f32> {
+    let diagonals: Vec<f32> =
+        scene.meshes.iter().map(|it| Bounds::of(it.positions.iter().copied()).size().length()).collect();
+    let sizes = scene.instances().map(|(node, instance)| {
+        let matrix = instance.skin.and_then(|skin| pose.palette(&scene[skin]).next()).unwrap_or(pose.world(node));
+        diagonals[instance.mesh.index()] * largest_scale(&matrix)
+    });
+    sizes.filter(|size| size.is_normal()).reduce(f32::max)
 }
 
 /// A node that is shrunk away in the default pose is expected to grow in a clip.

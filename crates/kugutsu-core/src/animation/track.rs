@@ -71,9 +71,10 @@ impl Key for Vec3 {
 
 /// How far to bend the parameter of a normalised linear mix so that it follows the arc at constant speed.
 ///
-/// With `gap` = 1 - cos(half the angle), the parameter `t` becomes `t + t (t - 1/2) (t - 1) * bend`. The first two
-/// terms are the series of the exact correction, and the third makes it hold up to a half turn, within 0.1°.
-pub(super) const ARC_BEND: [f32; 3] = [2.0 / 3.0, 0.156, 0.093];
+/// With `gap` = 1 - cos(half the angle) and `s` = t - 1/2, the parameter becomes `t + s (s² - 1/4) bend`, where
+/// `bend = gap (2/3 + gap (a + b s² + gap (c + d s²)))`. These are a least-squares fit of a, b, c and d. The error is
+/// 0.00001 rad for keys a quarter turn apart, and 0.001 rad for a half turn.
+pub(super) const ARC_BEND: [f32; 4] = [0.1288, 0.4646, 0.053, 0.5361];
 
 impl Key for Quat {
     const WIDTH: usize = 4;
@@ -83,7 +84,9 @@ impl Key for Quat {
         let (from, to) = (Vec4::from(self), Vec4::from(next));
         let cosine = from.dot(to);
         let gap = 1.0 - cosine.abs();
-        let t = t + t * (t - 0.5) * (t - 1.0) * gap * (ARC_BEND[0] + gap * (ARC_BEND[1] + gap * ARC_BEND[2]));
+        let ([a, b, c, d], s) = (ARC_BEND, t - 0.5);
+        let bend = gap * (2.0 / 3.0 + gap * (a + b * s * s + gap * (c + d * s * s)));
+        let t = t + s * (s * s - 0.25) * bend;
         Self::from_vec4((from * (1.0 - t) + to * t.copysign(cosine)).normalize())
     }
 

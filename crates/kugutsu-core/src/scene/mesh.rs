@@ -19,7 +19,7 @@ pub struct Mesh {
     pub face_ends: Vec<u32>,
     /// The material slot of each face. Empty if all use slot 0.
     pub face_slots: Vec<u32>,
-    /// Faces that shape a subdivision surface, but are themselves holes in it. Ascending.
+    /// Faces that are hidden: they shape a subdivision surface, but are not drawn. Ascending.
     pub holes: Vec<u32>,
     /// Unit normals. Zero where the file's is degenerate: drawing then uses the face's.
     pub normals: Attribute<Vec3>,
