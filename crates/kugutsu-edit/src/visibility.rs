@@ -23,10 +23,11 @@ pub fn hide(scene: &mut Scene, glob: &str) -> bool {
     set_visible(scene, &pick(scene, glob), false)
 }
 
-/// Shows every hidden object and every level of detail, in every clip. Rig controls stay as they are.
+/// Shows every hidden object, every hole face and every level of detail, in every clip. Rig controls stay as they are.
 pub fn show_hidden(scene: &mut Scene) {
     let picked: Vec<bool> = scene.nodes.iter().map(|node| node.role != Role::RigControl).collect();
     set_visible(scene, &picked, true);
+    scene.meshes.iter_mut().for_each(|mesh| mesh.holes.clear());
 }
 
 fn pick(scene: &Scene, glob: &str) -> Vec<bool> {

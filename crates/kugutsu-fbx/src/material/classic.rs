@@ -60,7 +60,11 @@ pub fn read(
         // The short name holds the colour with its factor already multiplied in.
         let (color, factor) =
             match properties.stated(term).and_then(|color| color.vector()).filter(|_| stated.is_none()) {
-                Some(product) => (Some(product), None),
+                Some(product) => {
+                    let factor =
+                        properties.stated(&format!("{term}Factor")).and_then(|it| it.number()).filter(|&it| it > 0.0);
+                    (Some(product / factor.unwrap_or(1.0)), factor)
+                }
                 None => (properties.vector(&format!("{term}Color")), properties.number(&format!("{term}Factor"))),
             };
         let color = color.map_or(Vec3::splat(usual), |color| color.as_vec3().clamp(Vec3::ZERO, Vec3::splat(1e6)));

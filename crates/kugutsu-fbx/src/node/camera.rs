@@ -24,7 +24,11 @@ pub fn read(import: &Import<'_>, member: &Member<'_>, name: &str) -> Camera {
     let properties = member.attribute_properties(import, &OLD_NAMES);
     let positive = |names: &[&str]| properties.any_number(names).filter(|number| (1e-9..1e15).contains(number));
     let film = DVec2::new(positive(&["FilmWidth"]).unwrap_or(1.0), positive(&["FilmHeight"]).unwrap_or(1.0));
-    let film = film * DVec2::new(1.0, positive(&["FilmSqueezeRatio"]).unwrap_or(1.0));
+    let old_film = import.object(member.attribute).record.array::<f64>("CameraAperture");
+    let old_film =
+        old_film.first_chunk().map(|&size| DVec2::from(size)).filter(|it| it.min_element() > 1e-9 && it.is_finite());
+    let film = old_film.filter(|_| import.document.version < 6000).unwrap_or(film)
+        * DVec2::new(1.0, positive(&["FilmSqueezeRatio"]).unwrap_or(1.0));
     let film_aspect = film.x / film.y;
     let (width, height) = (positive(&["AspectWidth", "AspectW"]), positive(&["AspectHeight", "AspectH"]));
     let aspect = match (properties.integer("AspectRatioMode"), width, height) {

@@ -110,10 +110,15 @@ pub fn index(bytes: &[u8], limits: &Limits) -> Result<Vec<Entry>, Error> {
             brace => return fail(Cause::Malformed(format!("a stray {}", char::from(brace))), mark),
         }
     }
-    match open.last().map(|&entry| &entries[entry]) {
+    // A whole file ends with a closing brace.
+    let unclosed = open.last().map(|&entry| &entries[entry]).or(entries.last().filter(|_| in_values));
+    match unclosed {
         Some(entry) => {
             let name = bytes[entry.name_start..][..entry.name_size as usize].escape_ascii();
             fail(Cause::Truncated(format!("inside the record {name}")), bytes.len())
+        }
+        None if !bytes[at..].trim_ascii().iter().all(|&byte| byte < b' ') => {
+            fail(Cause::Truncated("inside a name".into()), at)
         }
         None => Ok(entries),
     }
