@@ -1,0 +1,21 @@
+# Other people's FBX files: against ufbx directly, and through the judge against ufbx and the authoring tools' exports.
+source "$(dirname "$0")/../lib.sh"
+cargo test --quiet -p kugutsu-bench --test ufbx -- --ignored
+
+need_program
+cargo build --quiet --release --locked --manifest-path "$SHARED/judge/Cargo.toml" --target-dir "$TOOLS/judge"
+judge=$TOOLS/judge/release/judge
+export KUGUTSU
+convert='"$KUGUTSU" convert "$IN" -o "$OUT" --include-hidden'
+"$judge" exports --run "$convert" "$KUGUTSU_MODELS/suite/cases.tsv"
+
+# ufbx, the judge's reference, loses an object in each of two files. They are judged apart, below.
+jar=$KUGUTSU_MODELS/fbx/cyrillef+FBX-glTF/models/ParticleBubbles/ParticleBubbles.fbx
+export QUOTES=$KUGUTSU_MODELS/suite/max_quote_6100_ascii.fbx
+mapfile -t files < <(find "$KUGUTSU_MODELS"/{suite,fbx} -iname '*.fbx' | grep -vxF -e "$jar" -e "$QUOTES")
+"$judge" playback --run "$convert" "${files[@]}" | sed '/^SKIP/d'
+
+# ufbx does not know the NURBS surfaces of version 6.0, so it sees this scene without its jar.
+"$judge" playback --run "$convert --hide jar2 --show 'bubbles_*'" "$jar"
+# Two of three boxes have one name, and ufbx keeps only the first. It reads all three from the binary twin.
+"$judge" playback --run '"$KUGUTSU" convert "$QUOTES" -o "$OUT" --include-hidden' "${QUOTES/_ascii/_binary}"

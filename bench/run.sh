@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Prints the table in docs/speed.md. Usage: bench/run.sh [library|programs]; with neither, both halves.
+# It needs the folder of test models, Python 3.11, npm, assimp and Xvfb, and fetches the peers into a cache.
+source "$(dirname "$0")/../.ci/lib.sh"
+HALF=${1:-both}
+MODELS=$KUGUTSU_MODELS/fbx
+LARGE=${KUGUTSU_LARGE:-$TOOLS/large}
+WALK=$MODELS/guillaumeblanc+ozz-animation/media/fbx/pab/walk.fbx
+
+cargo build --quiet --release -p kugutsu-bench -p kugutsu-cli
+BENCH=$TARGET/release/kugutsu-bench
+KUGUTSU=$TARGET/release/kugutsu
+
+python_with() {
+  [ -x "$TOOLS/$1/bin/python" ] || { python3 -m venv "$TOOLS/$1" && "$TOOLS/$1/bin/pip" install -q "$2"; } >&2
+  echo "$TOOLS/$1/bin/python"
+}
+
+echo "| Work | Peer | Kugutsu, one thread | Kugutsu, two threads |"
+echo "|---|---|---|---|"
+
+if [ "$HALF" != programs ]; then
+  [ -f "$LARGE/scan.mqo" ] || "$(python_with blender bpy==5.0.1)" "$SHARED/tools/make-large-models.py" "$LARGE" >&2
+  [ -f "$LARGE/scan.obj" ] || "$KUGUTSU" convert "$LARGE/scan.mqo" -o "$LARGE/scan.obj" >&2
+  if [ ! -f "$LARGE/scan-text.fbx" ]; then
+    need_packages assimp-utils
+    assimp export "$LARGE/scan.fbx" "$LARGE/scan-text.fbx" -ffbxa >/dev/null
+  fi
+  "$BENCH" import "real FBX files" "$MODELS"
+  for file in scan.fbx mocap.fbx city.fbx scan-text.fbx scan.mqo; do
+    "$BENCH" import "$file" "$LARGE/$file"
+  done
+  "$BENCH" memory "$LARGE"/{scan.fbx,mocap.fbx,city.fbx,scan-text.fbx,scan.mqo}
+  "$BENCH" pose "$WALK"
+  "$BENCH" skin "$LARGE/mocap.fbx"
+fi
+
+if [ "$HALF" != library ]; then
+  need_packages xvfb xauth libgl1-mesa-dri libgl1 libegl1
+  [ -d "$TOOLS/fbx2gltf/node_modules" ] || npm install --silent --prefix "$TOOLS/fbx2gltf" fbx2gltf >&2
+  FBX2GLTF=$TOOLS/fbx2gltf/node_modules/fbx2gltf/bin/Linux/FBX2glTF
+  chmod +x "$FBX2GLTF"
+  xvfb-run -a python3 bench/programs.py "$KUGUTSU" "$FBX2GLTF" "$(python_with f3d f3d)" "$MODELS"
+fi
