@@ -25,8 +25,8 @@ Field = NDArray[np.float64]
 
 ATLAS = 512
 SWATCHES = ("wood", "walnut", "tunic", "stripes", "red", "cream", "gold", "sleeve")
-WOOD, WALNUT, HAIR, INK = (236, 196, 146), (140, 88, 50), (92, 52, 34), (44, 28, 28)
-RED, CREAM, GOLD, BLUE, ROSE = (208, 54, 50), (248, 240, 222), (240, 182, 62), (36, 122, 150), (240, 128, 112)
+WOOD, WALNUT, HAIR, INK = (250, 214, 168), (140, 88, 50), (92, 52, 34), (44, 28, 28)
+RED, CREAM, GOLD, BLUE, ROSE = (208, 54, 50), (248, 240, 222), (240, 182, 62), (40, 134, 166), (240, 128, 112)
 
 
 class Canvas:
@@ -52,7 +52,7 @@ class Canvas:
     def grain(self, lines: int) -> None:
         turn = self.x / self.pixels.shape[1] * tau
         wave = np.sin(turn * lines + 1.6 * np.sin(self.y / 31 + 3 * turn) + 2.5 * np.sin(5 * turn))
-        self.paint((0.6 - wave) * 3, HAIR, softness=2.5, opacity=0.07)
+        self.paint((0.6 - wave) * 3, HAIR, softness=2.5, opacity=0.06)
 
 
 def paint_head() -> Canvas:
@@ -86,8 +86,8 @@ def paint_swatch(name: str) -> Canvas:
     elif name == "sleeve":
         swatch.paint(np.abs(x % 20 - 4) - 3, CREAM)
     elif name == "tunic":
-        swatch.paint(104 - y, CREAM)
-        swatch.paint(110 + np.abs(x % 10 - 4) * 1.6 - y, RED)
+        swatch.paint(94 - y, CREAM)
+        swatch.paint(103 + np.abs(x % 10 - 4) * 1.6 - y, RED)
         swatch.paint(np.abs(y - 73) - 6, HAIR)
         swatch.paint(np.abs(np.maximum(np.abs(x - 64) * 1.8, np.abs(y - 73)) - 6) - 1.6, GOLD)
     return swatch
@@ -127,7 +127,11 @@ def skeleton() -> dict[str, tuple[str | None, Point, Point]]:
     for side, x in (("L", 1), ("R", -1)):
         chains = (
             ("Chest", ("Arm", "Forearm", "Hand"), ((0.115, 0, 0.6), (0.2, 0, 0.5), (0.26, 0, 0.41), (0.3, 0, 0.35))),
-            ("Hips", ("Thigh", "Shin", "Foot"), ((0.06, 0, 0.39), (0.065, 0, 0.23), (0.07, 0, 0.08), (0.07, -0.1, 0.03))),
+            (
+                "Hips",
+                ("Thigh", "Shin", "Foot"),
+                ((0.06, 0, 0.39), (0.065, 0, 0.23), (0.07, 0, 0.08), (0.07, -0.1, 0.03)),
+            ),
         )
         for parent, names, joints in chains:
             for name, (head, tail) in zip(names, pairwise((x * a, b, c) for a, b, c in joints), strict=True):
@@ -166,7 +170,9 @@ class Body:
             back = (Vector((0, 1, 0)) if abs(axis.y) < 0.9 else Vector((0, 0, 1))).cross(axis).cross(-axis).normalized()
             angles = [side / sides * tau for side in range(sides if radius else 1)]
             starts.append(len(self.positions))
-            self.positions += [centre + (back * cos(a) + axis.cross(back) * sin(a)) * radius * outline(a) for a in angles]
+            self.positions += [
+                centre + (back * cos(a) + axis.cross(back) * sin(a)) * radius * outline(a) for a in angles
+            ]
             place = index / last * (len(bones) - 1)
             shares = {bone: 1 - abs(place - rank) for rank, bone in enumerate(bones) if abs(place - rank) < 1}
             self.weights += [shares] * len(angles)
@@ -231,7 +237,9 @@ def add_head(body: Body) -> range:
 
 
 def add_limbs(body: Body, side: str, x: int) -> None:
-    arm, forearm, hand, thigh, shin, foot = (f"{it}.{side}" for it in ("Arm", "Forearm", "Hand", "Thigh", "Shin", "Foot"))
+    arm, forearm, hand, thigh, shin, foot = (
+        f"{it}.{side}" for it in ("Arm", "Forearm", "Hand", "Thigh", "Shin", "Foot")
+    )
     body.ball("sleeve", arm, (x * 0.128, 0, 0.585), 0.052)
     for bone, girth in ((arm, 0.025), (forearm, 0.026), (shin, 0.032)):
         body.rod("wood", [bone], BONES[bone][1:], [girth * it for it in (0.5, 0.98, 1.05, 0.97, 0.85, 0.5)])
