@@ -12,6 +12,8 @@ use kugutsu_core::{Error, Scene, Warning, WarningKind};
 
 const CONSTANT_SHADER: u32 = 1;
 const LAMBERT_SHADER: u32 = 2;
+/// The `dif` of a new material.
+const USUAL_DIFFUSE: f32 = 0.8;
 
 /// The light that a display colour stands for.
 pub(crate) fn linear(color: Vec3) -> Vec3 {
@@ -39,7 +41,7 @@ impl Line {
         let mut line = Self {
             shader: 0,
             color: Vec3::ONE,
-            factors: Factors { diffuse: 0.8, ambient: 0.6, emissive: 0.0, specular: 0.0 },
+            factors: Factors { diffuse: USUAL_DIFFUSE, ambient: 0.6, emissive: 0.0, specular: 0.0 },
             power: 5.0,
             separate: [None; 3],
             paths: Vec::new(),
@@ -97,15 +99,16 @@ impl Line {
         }
     }
 
-    /// As in Metasequoia's own glTF export, `dif` does not darken the base colour.
-    fn pbr(&self, classic: &Classic) -> Pbr {
-        let shines = classic.specular.max_element() > 0.0 && self.shader != LAMBERT_SHADER;
-        Pbr {
-            base_color: linear(self.color),
-            metallic: 0.0,
-            roughness: if shines { Pbr::roughness_from_power(self.power) } else { Pbr::default().roughness },
-            emissive: if self.shader == CONSTANT_SHADER { Vec3::ZERO } else { linear(classic.emissive) },
-        }
+    fn pbr(&self, material: &Material) -> Pbr {
+        let Classic { emissive, specular, factors, .. } = material.classic;
+        // Vertex colours cannot tint emitted light, so a glow that outshines the lit colour would wash them out.
+        let drowns_colors = material.vertex_colors && factors.emissive > factors.diffuse;
+        let emissive = if material.unlit || drowns_colors { Vec3::ZERO } else { linear(emissive) };
+        // Metasequoia's own glTF export ignores `dif`. Beside a glow it counts, or the two would add up past white.
+        let lit = if emissive == Vec3::ZERO { 1.0 } else { (factors.diffuse / USUAL_DIFFUSE).clamp(0.0, 1.0) };
+        let shines = specular.max_element() > 0.0 && self.shader != LAMBERT_SHADER;
+        let roughness = if shines { Pbr::roughness_from_power(self.power) } else { Pbr::default().roughness };
+        Pbr { base_color: linear(self.color) * lit, metallic: 0.0, roughness, emissive }
     }
 }
 
@@ -137,8 +140,8 @@ impl<'a> Materials<'a> {
         let mut material = Material { name: words.string(), vertex_colors: false, ..Material::default() };
         let line = Line::parse(&mut words, &mut material)?;
         material.classic = line.classic();
-        material.pbr = line.pbr(&material.classic);
         material.unlit = line.shader == CONSTANT_SHADER;
+        material.pbr = line.pbr(&material);
         let glows = material.pbr.emissive != Vec3::ZERO;
         self.reader.report(&material.name, &mut self.scene.warnings);
         let index = Id::push(&mut self.scene.materials, material).index();
@@ -190,9 +193,10 @@ impl<'a> Materials<'a> {
             }
         }
         unknown.sort_unstable();
-        self.scene.warnings.extend(unknown.chunk_by(PartialEq::eq).map(|same| {
-            let message = format!("the shader is not run; {} materials keep their plain colours", same.len());
-            Warning::new(WarningKind::Unsupported, &same[0], message)
+        unknown.dedup();
+        self.scene.warnings.extend(unknown.into_iter().map(|name| {
+            let message = "this shader is not run; its materials keep their plain colours and textures";
+            Warning::new(WarningKind::Unsupported, name, message)
         }));
         Ok(())
     }

@@ -47,7 +47,7 @@ impl Modifiers {
             "patchtri" | "patchsmoothtri" => self.patch.special_triangles |= words.setting()? != 0,
             "patchlimitsurface" => self.patch.on_limit_surface = words.setting()? != 0,
             "patchmeshinterp" => self.patch.boundary = words.setting()?,
-            "patchuvinterp" => self.patch.uv_rule = Some(words.setting()?),
+            "patchuvinterp" => self.patch.uv_rule = words.setting()?,
             _ => {}
         }
         Ok(())

@@ -18,7 +18,7 @@ pub(super) struct Patch {
     pub special_triangles: bool,
     pub on_limit_surface: bool,
     pub boundary: u32,
-    pub uv_rule: Option<u32>,
+    pub uv_rule: u32,
 }
 
 impl Patch {
@@ -38,11 +38,10 @@ impl Patch {
 
     pub fn settings(self, creases: Vec<Crease>) -> Subdivision {
         let uv_boundary = match self.uv_rule {
-            _ if self.is_spline() => UvBoundary::Linear,
-            Some(0) => UvBoundary::Linear,
-            Some(1) => UvBoundary::Smooth,
-            Some(2 | 4 | 5) => UvBoundary::SharpCorners,
-            _ => UvBoundary::Fixed,
+            1 => UvBoundary::Smooth,
+            2 | 4 | 5 => UvBoundary::SharpCorners,
+            3 => UvBoundary::Fixed,
+            _ => UvBoundary::Linear,
         };
         let pinned = self.is_spline() || self.boundary == EDGE_AND_CORNER;
         let boundary = if pinned { Boundary::SharpCorners } else { Boundary::SmoothCorners };

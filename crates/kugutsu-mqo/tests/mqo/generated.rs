@@ -87,6 +87,13 @@ fn patches_subdivide() {
 }
 
 #[test]
+fn a_patch_keeps_its_texture_on_the_mirrors_seam() {
+    let mesh = mesh("patch 3;mirror 2;mirror_dis 0", ROOF, "4 V(0 1 2 3) UV(0 0 1 0 1 1 0 1)");
+    let seam = (0..mesh.corners.len()).filter(|&corner| mesh.positions[mesh.corners[corner] as usize].x.abs() < 1e-6);
+    assert_eq!(seam.map(|corner| mesh.uv_sets[0].uvs.at(corner, 0).x).collect::<Vec<_>>(), [0.0; 16]);
+}
+
+#[test]
 fn a_spline_patch_stays_near_its_control_points() {
     let scene = read(document(&object("it", "patch 1;segment 4", CUBE, SIDES)));
     assert_eq!(scene.meshes[0].face_ends.len(), 6 * 16);

@@ -28,6 +28,17 @@ fn classic_colours_are_the_base_colour_times_their_factors() {
 }
 
 #[test]
+fn a_glow_does_not_wash_out_the_colours() {
+    let pbr = |line: &str| {
+        let pbr = read(document(&format!("Material 1 {{\n\"it\" col(1 1 1 1) {line}\n}}\n"))).materials[0].pbr;
+        [pbr.base_color.x, pbr.emissive.x]
+    };
+    assert_eq!(pbr("dif(0.2)"), [1.0, 0.0]);
+    assert_eq!(pbr("dif(0.2) emi(1)"), [0.25, 1.0]);
+    assert_eq!(pbr("dif(0.2) emi(1) vcol(1)"), [1.0, 0.0]);
+}
+
+#[test]
 fn textures_share_their_images() {
     use MapKind::*;
     let scene = read(FEATURES);
