@@ -4,6 +4,8 @@ use crate::inputs::Input;
 use crate::{values, wrong_call};
 use anyhow::Result;
 use clap::Args;
+use kugutsu::animation::NodeTracks;
+use kugutsu::scene::{Node, Role};
 use kugutsu::texture::{self, Search};
 use kugutsu::{Encoding, Limit, Limits, LoadOptions, Progress, ReadOptions, Scene, Warning, WarningKind, edit};
 use std::path::{Path, PathBuf};
@@ -110,6 +112,20 @@ fn split_assignment(assignment: &Path) -> (Option<&str>, &Path) {
 }
 
 impl Objects {
+    /// As [`Objects::apply`], except that a model in which nothing ever shows is better seen than not.
+    pub fn apply_for_picture(&self, scene: &mut Scene) {
+        let picks_none = !self.include_hidden && self.show.is_empty() && self.hide.is_empty();
+        if picks_none && is_all_hidden(scene) {
+            edit::show_hidden(scene);
+            scene.warnings.push(Warning::new(
+                WarningKind::Guessed,
+                "",
+                "all its objects are hidden, so they are drawn",
+            ));
+        }
+        self.apply(scene);
+    }
+
     pub fn apply(&self, scene: &mut Scene) {
         if self.include_hidden {
             edit::show_hidden(scene);
@@ -122,4 +138,13 @@ impl Objects {
             }
         }
     }
+}
+
+/// Whether the scene has objects, and none of them shows in the default pose or in any clip.
+fn is_all_hidden(scene: &Scene) -> bool {
+    let is_object = |node: &Node| node.mesh.is_some() && node.role != Role::RigControl;
+    let appears = |it: NodeTracks| is_object(&scene[it.node]) && it.visibility.values.contains(&1.0);
+    scene.nodes.iter().any(is_object)
+        && !scene.nodes.iter().any(|node| is_object(node) && node.visible)
+        && !scene.clips.iter().flat_map(|clip| clip.tracks().nodes).any(appears)
 }

@@ -117,7 +117,7 @@ fn start_threads(command: &Command, threads: Option<NonZeroUsize>) -> Result<()>
         Command::Completions { .. } => 1,
         _ => threads.map_or(0, NonZeroUsize::get),
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
     // This thread works too, and hands nothing over, unless it has a window to serve.
     let pool = if matches!(command, Command::View(_)) { pool } else { pool.use_current_thread() };
     Ok(pool.build_global()?)

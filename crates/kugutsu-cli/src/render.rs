@@ -200,9 +200,9 @@ impl Render {
         draw: impl FnOnce(&mut dyn Backend, Chosen) -> Result<T>,
     ) -> Result<T> {
         let mut scene = targets.load(index)?;
-        self.objects.apply(&mut scene);
+        self.objects.apply_for_picture(&mut scene);
         let chosen = self.clips.apply(&mut scene)?;
-        let model = Model::with_tangents(scene);
+        let model = Model::new(scene);
         let surfaces = Surfaces::new(&model, &self.reading.limits());
         let drawn = match self.gpu {
             true => return Err(window::not_built("--gpu")),
@@ -244,7 +244,7 @@ fn why_blank(model: &Model, chosen: Chosen) -> Option<Warning> {
         false if model.nodes.iter().any(|node| node.role == Role::Joint) => return None,
         false => "it has no faces, lines or joints to draw",
         true if meshes.any(|(node, _)| pose.is_visible(node) && model[node].role != Role::RigControl) => return None,
-        true => "all its objects are hidden; --include-hidden or --show '*' draws them",
+        true => "all its objects are hidden in this pose; --include-hidden or --show '*' draws them",
     };
     Some(Warning::new(WarningKind::Unmatched, "", message))
 }

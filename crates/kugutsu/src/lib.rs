@@ -37,6 +37,7 @@ mod load;
 mod merge;
 mod output;
 mod save;
+mod staged;
 
 pub use encoding_rs::Encoding;
 pub use files::{find_models, is_model_path};

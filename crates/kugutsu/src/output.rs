@@ -1,11 +1,11 @@
 //! Writes files whole or not at all, and never over a model or its textures.
 
 use crate::format::{holds_model, plain};
+use crate::staged::Staged;
 use crate::{Scene, Warning, export};
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use tempfile::TempPath;
 
 /// Why a model or picture was not saved. What was in its place before is untouched.
 #[derive(Debug, thiserror::Error)]
@@ -57,7 +57,7 @@ impl Output {
 
     /// The same for a batch. `is_texture` is asked about the canonical path of each file that would change.
     ///
-    /// All are written under temporary names first, so a full disk changes nothing.
+    /// All are written out before any takes its place, so a full disk changes nothing.
     pub fn write_sparing(&self, is_texture: impl Fn(&Path) -> bool) -> Result<(), SaveError> {
         let failed = |file: &Path, cause| SaveError::Io { file: file.to_owned(), cause: plain(cause) };
         let mut staged = Vec::new();
@@ -73,28 +73,14 @@ impl Output {
                 }
                 Ok(_) if holds_model(file) => return protected("a model"),
                 Ok(_) if file.canonicalize().is_ok_and(|real| is_texture(&real)) => return protected("a texture"),
-                _ => staged.push((stage(file, bytes).map_err(|cause| failed(file, cause))?, file)),
+                _ => staged.push((Staged::new(file, bytes, staged.len()).map_err(|cause| failed(file, cause))?, file)),
             }
         }
-        staged.into_iter().try_for_each(|(staged, file)| staged.persist(file).map_err(|it| failed(file, it.error)))
+        staged.into_iter().try_for_each(|(staged, file)| staged.publish().map_err(|cause| failed(file, cause)))
     }
 }
 
 /// The canonical path of each image file that `scene` uses.
 pub fn texture_files(scene: &Scene) -> impl Iterator<Item = PathBuf> {
     scene.images.iter().filter_map(|image| image.data.as_ref()?.file.as_ref()?.canonicalize().ok())
-}
-
-fn stage(file: &Path, bytes: &[u8]) -> io::Result<TempPath> {
-    let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Opening it ourselves gives it the permissions of an ordinary file.
-    let made = tempfile::Builder::new().prefix(".kugutsu-").make_in(folder, |path| File::create_new(path));
-    let (mut staged, path) = made
-        .map_err(|error| match error.kind() {
-            ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
-            _ => error,
-        })?
-        .into_parts();
-    staged.write_all(bytes)?;
-    Ok(path)
 }

@@ -73,7 +73,10 @@ fn a_sheet_shows_a_folder_or_a_models_clips() {
 }
 
 #[test]
-fn a_blank_picture_is_explained() {
+fn a_picture_is_blank_only_on_request() {
     let sandbox = Sandbox::new().with("a.mqo", mqo(&square("cape", "visible 0")));
-    assert!(sandbox.ok("render a.mqo -o a.png --size 8").err.contains("--include-hidden"));
+    for (options, warning, alpha) in [("--zoom 1", "so they are drawn", 255), ("--hide cape", "--include-hidden", 0)] {
+        let ran = sandbox.ok(&format!("render a.mqo -o a.png --size 8 --background transparent {options}"));
+        assert!(ran.err.contains(warning) && sandbox.picture("a.png").pixels[36][3] == alpha, "{ran:?}");
+    }
 }
