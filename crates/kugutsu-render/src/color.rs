@@ -7,6 +7,14 @@ use std::sync::LazyLock;
 /// Fine enough that every 8-bit value comes back as it was.
 const LEVELS: usize = 8192;
 
+/// The nearest whole numbers, for values from 0 to 2²³. Casts cost several times as much.
+#[inline]
+pub(crate) fn rounded(values: Vec4) -> [u32; 4] {
+    // A float this large has no bits left for a fraction.
+    const WHOLE: u32 = 1 << 23;
+    (values + WHOLE as f32).to_array().map(|value| value.to_bits() % WHOLE)
+}
+
 pub(crate) struct Srgb {
     light: [f32; 256],
     /// The same in steps of `display`, times eight.
@@ -35,9 +43,9 @@ impl Srgb {
     #[inline]
     pub fn encode(&self, color: Vec4) -> [u8; 4] {
         const TOP: f32 = (LEVELS - 1) as f32;
-        let scaled = color.clamp(Vec4::ZERO, Vec4::ONE) * Vec4::new(TOP, TOP, TOP, 255.0) + 0.5;
-        let display = |level: f32| self.display[level as i32 as usize % LEVELS];
-        [display(scaled.x), display(scaled.y), display(scaled.z), scaled.w as u8]
+        let [red, green, blue, alpha] = rounded(color.clamp(Vec4::ZERO, Vec4::ONE) * Vec4::new(TOP, TOP, TOP, 255.0));
+        let display = |level: u32| self.display[level as usize % LEVELS];
+        [display(red), display(green), display(blue), alpha as u8]
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The studio lights, and the formula that every back end shades with.
 
 use crate::View;
-use glam::{Mat3, Vec3, Vec3A};
+use glam::{Mat3, Mat3A, Vec3, Vec3A};
 
 /// A smoother surface would have highlights smaller than a pixel.
 const MIN_ROUGHNESS: f32 = 0.35;
@@ -61,14 +61,12 @@ impl Lights {
     #[inline]
     pub fn shade(&self, point: &Point) -> Vec3A {
         let width = point.roughness.max(MIN_ROUGHNESS).powi(4);
-        let (mut diffuse, mut highlight) = (Vec3A::ZERO, Vec3A::ZERO);
-        for lamp in 0..3 {
-            let light = self.colors[lamp] * point.normal.dot(self.directions[lamp]).max(0.0);
-            let aligned = point.normal.dot(self.halfways[lamp]);
-            let falloff = aligned * aligned * (width - 1.0) + 1.0;
-            diffuse += light;
-            highlight += light * (0.25 * width / (falloff * falloff));
-        }
+        // Each of these has one number for each lamp.
+        let for_lamps = |[a, b, c]: [Vec3A; 3]| Mat3A::from_cols(a, b, c).transpose() * point.normal;
+        let (facing, aligned) = (for_lamps(self.directions).max(Vec3A::ZERO), for_lamps(self.halfways));
+        let falloff = aligned * aligned * (width - 1.0) + 1.0;
+        let colors = Mat3A::from_cols(self.colors[0], self.colors[1], self.colors[2]);
+        let (diffuse, highlight) = (colors * facing, colors * (facing * (0.25 * width) / (falloff * falloff)));
         let ambient = self.ground.lerp(self.sky, point.normal.dot(self.up) * 0.5 + 0.5) * point.occlusion;
         let mirror = Vec3A::splat(0.04).lerp(point.base * 0.5, point.metallic);
         point.base * (ambient + diffuse * (1.0 - 0.45 * point.metallic)) + mirror * highlight

@@ -2,7 +2,7 @@
 
 use super::bin::{BAND_ROWS, Bins, Stroke, Triangle, hull};
 use super::fragment::{Batch, Shader};
-use super::raster::{centroid, rasterize};
+use super::raster::{ALL, centroid, rasterize};
 use crate::color::Srgb;
 use crate::{Blending, Lights};
 use glam::{Vec4, Vec4Swizzles};
@@ -105,6 +105,10 @@ impl Band {
                     }
                 }
                 let (held, owners) = (&mut self.depths[pixel], &mut self.owners[pixel]);
+                if won == ALL {
+                    (*held, *owners) = (depths, [owner as u32; 4]);
+                    return;
+                }
                 let is_won: [bool; 4] = std::array::from_fn(|sample| won >> sample & 1 == 1);
                 *held = Vec4::select(is_won.into(), depths, *held);
                 *owners = std::array::from_fn(|sample| if is_won[sample] { owner as u32 } else { owners[sample] });
@@ -119,18 +123,27 @@ impl Band {
         let mut recent: Vec<Option<(u32, Shader<'_>)>> = (0..RECENT).map(|_| None).collect();
         for (y, row) in self.area[1].clone().zip(self.owners.chunks_exact(self.area[0].len())) {
             for (x, owners) in self.area[0].clone().zip(row).filter(|(_, owners)| **owners != [NOBODY; 4]) {
-                let owned_by = |owner| (0..4).fold(0, |mask, it| mask | u32::from(owners[it] == owner) << it);
-                let (mut colors, mut left) = ([frame.background; 4], 15 ^ owned_by(NOBODY));
-                while left != 0 {
-                    let owner = owners[left.trailing_zeros() as usize];
+                let mut color = |owner: u32, mask| {
                     let slot = &mut recent[owner as usize % RECENT];
-                    slot.take_if(|(held, _)| *held != owner);
+                    if slot.as_ref().is_some_and(|(held, _)| *held != owner) {
+                        *slot = None;
+                    }
                     let (_, shader) = slot.get_or_insert_with(|| {
                         let triangle = triangles[owner as usize];
                         (owner, Shader::new(&frame.batches[triangle.batch as usize], triangle))
                     });
+                    shader.color(centroid(x, y, mask), &frame.lights).with_w(1.0)
+                };
+                if *owners == [owners[0]; 4] {
+                    store(x, y, [color(owners[0], ALL); 4]);
+                    continue;
+                }
+                let owned_by = |owner| (0..4).fold(0, |mask, it| mask | u32::from(owners[it] == owner) << it);
+                let (mut colors, mut left) = ([frame.background; 4], ALL ^ owned_by(NOBODY));
+                while left != 0 {
+                    let owner = owners[left.trailing_zeros() as usize];
                     let mask = owned_by(owner);
-                    let color = shader.color(centroid(x, y, mask), &frame.lights).with_w(1.0);
+                    let color = color(owner, mask);
                     samples(mask).for_each(|sample| colors[sample] = color);
                     left ^= mask;
                 }
@@ -171,7 +184,7 @@ impl Band {
         for half in stroke.halves() {
             rasterize(&half, &self.area, |x, y, covered, depths| {
                 let pixel = place(&self.area, x, y);
-                let in_front = if is_depth_tested { depths.cmplt(self.depths[pixel]).bitmask() } else { 15 };
+                let in_front = if is_depth_tested { depths.cmplt(self.depths[pixel]).bitmask() } else { ALL };
                 for sample in samples(covered & in_front) {
                     self.colors[pixel][sample] = light + self.colors[pixel][sample] * (1.0 - light.w);
                 }

@@ -3,7 +3,7 @@
 use super::bin::Triangle;
 use super::posed::Posed;
 use super::raster::{STEPS, doubled_area};
-use super::sample::{Footprint, Sampler};
+use super::sample::{Footprint, Patch, Sampler};
 use crate::{Draw, Lights, Point};
 use glam::{Mat3A, Vec2, Vec3A, Vec4};
 
@@ -34,6 +34,10 @@ pub struct Shader<'a> {
     origin: Vec2,
     /// From `(x, y, 1)`, measured from `origin`, to numbers in proportion to the shares of the vertices.
     shares: Mat3A,
+    /// The slopes of the sum of those numbers, of the second and of the third, laid out as in [`Footprint`].
+    slopes: [Vec4; 3],
+    /// One for each of the batch's maps.
+    patches: [Patch; 5],
     /// In world space, but of any length.
     normals: Mat3A,
     /// The same for tangents, with their handedness. Set only for a normal map.
@@ -66,12 +70,19 @@ impl<'a> Shader<'a> {
         let (posed, vertices) = (batch.posed, triangle.vertices);
         let normals = posed.turn_normal * columns(vertices.map(|vertex| posed.vertices[vertex as usize].normal));
         let tangents = batch.maps[1].as_ref().map(|map| tangents(posed, map, vertices, &normals));
+        let (across, down) = (shares.x_axis, shares.y_axis);
+        let slopes = [(across.element_sum(), down.element_sum()), (across.y, down.y), (across.z, down.z)]
+            .map(|(across, down)| Vec4::new(across, across, down, down));
+        let patches =
+            batch.maps.each_ref().map(|map| map.as_ref().map_or_else(Patch::default, |map| map.patch(posed, vertices)));
         let side = if batch.is_front(area) { 1.0 } else { -1.0 };
         Self {
             batch,
             vertices,
             origin: Vec2::new(a.x as f32, a.y as f32) / STEPS as f32,
             shares,
+            slopes,
+            patches,
             normals,
             tangents,
             side,
@@ -80,19 +91,20 @@ impl<'a> Shader<'a> {
 
     #[inline]
     fn footprint(&self, pixel: Vec2) -> Footprint {
-        let scaled = self.shares * Vec3A::from((pixel - self.origin).extend(1.0));
+        let offset = pixel - self.origin;
+        let scaled = self.shares.x_axis * offset.x + self.shares.y_axis * offset.y + self.shares.z_axis;
         let scale = scaled.element_sum().recip();
         let shares = scaled * scale;
-        let change = |step: Vec3A| (step - shares * step.element_sum()) * scale;
-        Footprint { shares, across: change(self.shares.x_axis), down: change(self.shares.y_axis) }
+        let [all, second, third] = self.slopes;
+        Footprint { shares, changes: [(second - all * shares.y) * scale, (third - all * shares.z) * scale] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, map: usize, at: &Footprint) -> Option<Vec4> {
-        self.batch.maps[map].as_ref().map(|map| map.sample(self.batch.posed, self.vertices, at))
+        Some(self.batch.maps[map].as_ref()?.sample(&self.patches[map], at))
     }
 
-    #[inline]
+    #[inline(always)]
     fn base(&self, at: &Footprint) -> Vec4 {
         let mut base = self.batch.draw.look.color * self.read(0, at).unwrap_or(Vec4::ONE);
         if !self.batch.colors.is_empty() {
@@ -124,7 +136,7 @@ impl<'a> Shader<'a> {
             });
         }
         color += Vec3A::from(look.emissive) * self.read(2, &at).map_or(Vec3A::ONE, Vec3A::from_vec4);
-        color.extend(base.w).clamp(Vec4::ZERO, Vec4::ONE)
+        Vec4::from((color, base.w)).clamp(Vec4::ZERO, Vec4::ONE)
     }
 
     #[inline]

@@ -10,6 +10,9 @@ pub const STEPS: i32 = 256;
 const SAMPLE_X: [i32; 4] = [96, 224, 32, 160];
 const SAMPLE_Y: [i32; 4] = [32, 96, 160, 224];
 
+/// The bits of all samples of a pixel.
+pub const ALL: u32 = 15;
+
 /// Narrower triangles are quicker to test all over than to find the ends of their rows.
 const WIDE: i32 = 8;
 
@@ -70,10 +73,16 @@ impl Edge {
         Self { across, down, at_origin }
     }
 
+    /// Its value at the top left of a pixel.
     #[inline]
-    fn at_samples(&self, x: i32, y: i32) -> [i64; 4] {
-        let corner = self.at_origin + self.across * i64::from(x * STEPS) + self.down * i64::from(y * STEPS);
-        std::array::from_fn(|it| corner + self.across * i64::from(SAMPLE_X[it]) + self.down * i64::from(SAMPLE_Y[it]))
+    fn at(&self, x: i32, y: i32) -> i64 {
+        self.at_origin + self.across * i64::from(x * STEPS) + self.down * i64::from(y * STEPS)
+    }
+
+    /// What it gains from there to each sample.
+    #[inline]
+    fn gains(&self) -> [i64; 4] {
+        std::array::from_fn(|it| self.across * i64::from(SAMPLE_X[it]) + self.down * i64::from(SAMPLE_Y[it]))
     }
 
     /// Those of `columns` in which row `y` can reach the inner side.
@@ -108,6 +117,8 @@ pub fn rasterize(corners: &[Corner; 3], area: &[Range<i32>; 2], mut visit: impl 
     let in_pixel = Vec4::from(SAMPLE_X.map(|it| it as f32)) * slope_x as f32
         + Vec4::from(SAMPLE_Y.map(|it| it as f32)) * slope_y as f32;
 
+    let gains = edges.each_ref().map(Edge::gains);
+    let least = gains.map(|[a, b, c, d]| a.min(b).min(c).min(d));
     for y in rows {
         let mut span = columns.clone();
         if span.end - span.start > WIDE {
@@ -116,17 +127,17 @@ pub fn rasterize(corners: &[Corner; 3], area: &[Range<i32>; 2], mut visit: impl 
                 continue;
             }
         }
-        let mut values = edges.each_ref().map(|edge| edge.at_samples(span.start, y));
+        let mut values = edges.each_ref().map(|edge| edge.at(span.start, y));
         let row_depth = f64::from(a.depth) + slope_y * f64::from(y * STEPS - a.y);
         for x in span {
-            let is_inside = |sample: usize| (values[0][sample] | values[1][sample] | values[2][sample]) >= 0;
-            let covered = (0..4).fold(0, |mask, sample| mask | u32::from(is_inside(sample)) << sample);
+            let is_inside =
+                |gain: [i64; 3]| ((values[0] + gain[0]) | (values[1] + gain[1]) | (values[2] + gain[2])) >= 0;
+            let bit = |it: usize| u32::from(is_inside([gains[0][it], gains[1][it], gains[2][it]])) << it;
+            let covered = if is_inside(least) { ALL } else { bit(0) | bit(1) | bit(2) | bit(3) };
             if covered != 0 {
                 visit(x, y, covered, in_pixel + (row_depth + slope_x * f64::from(x * STEPS - a.x)) as f32);
             }
-            for (values, edge) in values.iter_mut().zip(&edges) {
-                values.iter_mut().for_each(|value| *value += edge.across * i64::from(STEPS));
-            }
+            values = std::array::from_fn(|edge| values[edge] + edges[edge].across * i64::from(STEPS));
         }
     }
 }
@@ -146,5 +157,5 @@ pub fn centroid(x: i32, y: i32, covered: u32) -> Vec2 {
         }
         middles
     };
-    Vec2::new(x as f32, y as f32) + MIDDLES[covered as usize & 15]
+    Vec2::new(x as f32, y as f32) + MIDDLES[(covered & ALL) as usize]
 }

@@ -118,3 +118,12 @@ fn a_damaged_image_leaves_the_colour() {
     *bytes = bytes[..45].to_vec().into();
     assert_all(&draw(scene), WHITE);
 }
+
+#[test]
+fn wild_uvs_draw_some_part_of_the_image() {
+    for (far, wrap) in [1e9, -1e30, f32::MAX].into_iter().zip([Wrap::Repeat, Wrap::Mirror, Wrap::Clamp]) {
+        let mut mesh = wall(0.0);
+        mesh.uv_sets[0].uvs.values = vec![Vec2::splat(far), Vec2::splat(-far), Vec2::new(far, 0.0), Vec2::ZERO];
+        assert_all(&draw(textured(mesh, 3, &[RED; 6], |it| it.wrap = [wrap; 2])), RED);
+    }
+}
