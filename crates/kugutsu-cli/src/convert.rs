@@ -20,7 +20,7 @@ pub struct Convert {
     /// Models, or folders of them
     #[arg(required = true, value_name = "MODEL")]
     paths: Vec<PathBuf>,
-    /// A .glb, .gltf, .obj or .bvh file, or a folder
+    /// A .glb, .gltf, .obj or .bvh file, a folder, or - for standard output
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// The format [default: the output's extension; glb for a folder]
@@ -78,7 +78,7 @@ impl Convert {
                 return wrong_call(format!("--format {} does not suit {}", format.extension(), self.output.display()));
             }
             (Some(format), _) | (_, Some(format)) => format,
-            _ if to_folder => SaveFormat::Glb,
+            _ if to_folder || targets::is_stream(&self.output) => SaveFormat::Glb,
             _ => return wrong_call(kugutsu::SaveError::UnknownFormat(self.output.clone()).to_string()),
         };
         if matches!(format, SaveFormat::Obj | SaveFormat::Bvh) || self.clips.time.is_some() {

@@ -17,6 +17,7 @@ mod window;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -85,7 +86,12 @@ fn wrong_call<T>(message: impl Into<String>) -> Result<T> {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    // A model alone is enough, as when a file manager opens it with this program.
+    if words.get(1).is_some_and(|first| kugutsu::is_model_path(first.as_ref())) {
+        words.insert(1, "view".into());
+    }
+    let arguments = Arguments::parse_from(words);
     let terminal = Terminal::new(arguments.quiet);
     run(arguments, &terminal).unwrap_or_else(|error| {
         terminal.error(&error);

@@ -24,7 +24,7 @@ pub struct Render {
     /// Models, or folders of them
     #[arg(required = true, value_name = "MODEL")]
     paths: Vec<PathBuf>,
-    /// A .png or .gif file, a name such as run_###.png for numbered frames, or a folder
+    /// A .png or .gif file, a name such as run_###.png for numbered frames, a folder, or - for standard output
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// The format [default: the output's extension; png for a folder]
@@ -139,14 +139,14 @@ impl Render {
     }
 
     fn product(&self, named: Option<Format>, to_folder: bool) -> Result<Product> {
-        let output = self.output.display();
+        let (output, is_nameless) = (self.output.display(), to_folder || targets::is_stream(&self.output));
         let format = match (self.format, named) {
             (Some(format), Some(named)) if format != named => {
                 return wrong_call(format!("--format does not suit {output}"));
             }
             (Some(format), _) | (_, Some(format)) => format,
-            _ if to_folder && self.turntable => Format::Gif,
-            _ if to_folder => Format::Png,
+            _ if is_nameless && self.turntable => Format::Gif,
+            _ if is_nameless => Format::Png,
             _ => return wrong_call(format!("{output}: the name does not end in .png or .gif")),
         };
         let product = match format {
@@ -226,7 +226,9 @@ impl Render {
         if !sheet.pictures.is_empty() {
             targets.write(0, &Output::file(&self.output, sheet.picture(&shot.limits)?.to_png()))?;
         }
-        terminal.print(&tally.summary("drawn"))?;
+        if !targets::is_stream(&self.output) {
+            terminal.print(&tally.summary("drawn"))?;
+        }
         Ok(tally.status())
     }
 }

@@ -13,22 +13,28 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+const STANDARD_OUTPUT: &str = "-";
+
 /// Whether `-o output` means a folder. `is_file_name` tells whether it ends as an output file does.
 ///
 /// Several models cannot go into one file, and the error for that ends with `hint`.
 pub fn is_folder(paths: &[PathBuf], output: &Path, is_file_name: bool, hint: &str) -> Result<bool> {
     let last = output.as_os_str().as_encoded_bytes().last();
     let ends_in_slash = last.is_some_and(|&byte| std::path::is_separator(byte.into()));
-    let is_device = output.exists() && !output.is_dir() && !output.is_file();
-    match (inputs::is_batch(paths), is_file_name && !ends_in_slash) {
+    match (inputs::is_batch(paths), is_stream(output) || (is_file_name && !ends_in_slash)) {
         (true, true) if !output.is_dir() => match paths {
             [folder] => bail!("{}: it is a folder of models, so -o must be a folder too{hint}", folder.display()),
             _ => wrong_call(format!("with several models, -o must be a folder{hint}")),
         },
         (true, _) => Ok(true),
         (false, true) => Ok(false),
-        (false, false) => Ok(ends_in_slash || output.is_dir() || (output.extension().is_none() && !is_device)),
+        (false, false) => Ok(ends_in_slash || output.is_dir() || output.extension().is_none()),
     }
+}
+
+/// Whether `output` is `-`, a pipe or a device: it has no extension to go by, and takes only one file.
+pub fn is_stream(output: &Path) -> bool {
+    output == STANDARD_OUTPUT || output.metadata().is_ok_and(|it| !it.is_dir() && !it.is_file())
 }
 
 /// The models of one call, each with the path of its output.
@@ -87,6 +93,13 @@ impl<'a> Targets<'a> {
 
     /// Writes what was made of the model at `index`.
     pub fn write(&self, index: usize, output: &Output) -> Result<()> {
+        match &*output.files {
+            [(file, bytes)] if file == STANDARD_OUTPUT => return self.terminal.pipe(bytes),
+            [_, _, ..] if is_stream(&self.paths[index]) => {
+                bail!("this format makes several files, and a pipe takes one")
+            }
+            _ => {}
+        }
         for (file, _) in &output.files {
             let owner = *self.written.lock().unwrap_or_else(PoisonError::into_inner).entry(fold(file)).or_insert(index);
             if owner != index {

@@ -1,6 +1,6 @@
 //! All that the program prints. Results go to standard output, and the rest to standard error.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail, ensure};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use kugutsu::{Progress, Warning};
@@ -31,10 +31,20 @@ impl Terminal {
 
     /// Prints a result, in which names have been made [`printable`]. A reader that has had enough is no error.
     pub fn print(&self, text: &str) -> Result<()> {
+        self.send(text.as_bytes())
+    }
+
+    /// Writes a file's contents to standard output, unless that is a terminal.
+    pub fn pipe(&self, bytes: &[u8]) -> Result<()> {
+        ensure!(!io::stdout().is_terminal(), "-o - needs a pipe or a redirection");
+        self.send(bytes)
+    }
+
+    fn send(&self, bytes: &[u8]) -> Result<()> {
         self.end_progress();
         let mut out = io::stdout().lock();
-        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(anyhow!("cannot write the result: {error}")),
+        match out.write_all(bytes).and_then(|()| out.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => bail!("cannot write the result: {}", error.kind()),
             _ => Ok(()),
         }
     }

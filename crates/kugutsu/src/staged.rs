@@ -49,7 +49,7 @@ fn folder(place: &Path) -> &Path {
 
 fn beside<T>(place: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
     tempfile::Builder::new().prefix(".kugutsu-").make_in(folder(place), make).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        ErrorKind::NotFound if !folder(place).exists() => io::Error::new(error.kind(), "its folder does not exist"),
         _ => error,
     })
 }

@@ -72,7 +72,9 @@ mod unix {
     #[test]
     fn a_closed_pipe_is_no_error() {
         let sandbox = Sandbox::new().with("a.mqo", tile("lost.png"));
-        for line in ["info a.mqo", "info a.mqo --json", "check a.mqo", "completions bash", "--help"] {
+        for line in
+            ["info a.mqo", "info a.mqo --json", "check a.mqo", "convert a.mqo -o -", "completions bash", "--help"]
+        {
             let (reader, writer) = std::io::pipe().unwrap();
             drop(reader);
             let mut command = sandbox.command(PROGRAM);
@@ -85,8 +87,10 @@ mod unix {
     fn a_model_can_come_from_a_pipe_and_go_to_one() {
         let sandbox = Sandbox::new().with("a.mqo", tile(""));
         sandbox.ok("convert a.mqo -o a.glb");
-        sandbox.shell(r#"cat a.mqo | "$0" convert /dev/stdin --format glb -o /dev/stdout | cat > piped.glb"#);
+        sandbox.shell(r#"cat a.mqo | "$0" convert /dev/stdin -o - | cat > piped.glb"#);
         assert_eq!(sandbox.read("piped.glb"), sandbox.read("a.glb"));
+        sandbox.run("convert a.mqo --format obj -o -").assert_refused(1, "several files");
+        assert_eq!(sandbox.files("."), ["a.glb", "a.mqo", "piped.glb"]);
     }
 
     #[test]
