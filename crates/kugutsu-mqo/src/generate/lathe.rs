@@ -20,7 +20,7 @@ pub(super) struct Lathe {
 }
 
 impl Lathe {
-    fn steps(self) -> u32 {
+    pub fn steps(self) -> u32 {
         self.steps.unwrap_or(12).max(3)
     }
 

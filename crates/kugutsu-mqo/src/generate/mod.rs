@@ -68,7 +68,10 @@ pub(crate) fn plan(objects: &mut [Object], options: &ReadOptions) -> Result<(), 
         let copies = 1 << modifiers.mirror.planes().count();
         let (swept, levels) = (modifiers.lathe.corners(mesh), modifiers.patch.levels());
         if copies > 1 || swept > 0 || levels > 0 {
-            let corners = swept.saturating_add(mesh.corners.len() as u64).saturating_mul(copies);
+            // Blend shapes grow as the corners do, and there can be far more of their offsets.
+            let offsets: u64 = mesh.shapes.iter().map(|shape| shape.offsets.len() as u64).sum();
+            let offsets = offsets.saturating_mul(if swept > 0 { modifiers.lathe.steps().into() } else { 1 });
+            let corners = swept.saturating_add(mesh.corners.len() as u64).max(offsets).saturating_mul(copies);
             generated = generated.saturating_add(corners.saturating_mul(4_u64.saturating_pow(levels)));
         }
     }

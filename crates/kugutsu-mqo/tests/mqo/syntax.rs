@@ -162,6 +162,9 @@ fn input_past_a_limit_is_refused() {
     for (from, to) in [("segment 1", "segment 4000000000"), ("lathe_seg 6", "lathe_seg 2000000000")] {
         assert_eq!(passed(FEATURES.replace(from, to).as_bytes(), "", usual), Limit::Generated);
     }
+    let smiles = object("elem:smile-it", "", "0 0 1;0 1 1;1 0 1", "").repeat(10);
+    let morphed = document(&(object("it", "patch 3;segment 2", "0 0 0;0 1 0;1 0 0", "3 V(0 1 2)") + &smiles));
+    assert_eq!(passed(morphed.as_bytes(), "", usual.with(Limit::Generated, 400)), Limit::Generated);
     // Each object makes 48 corners.
     let two = document(&object("it", "patch 3;segment 2", "0 0 0;0 1 0;1 0 0", "3 V(0 1 2)").repeat(2));
     assert_eq!(passed(two.as_bytes(), "", usual.with(Limit::Generated, 95)), Limit::Generated);

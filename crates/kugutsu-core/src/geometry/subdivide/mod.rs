@@ -27,13 +27,15 @@ const MOST_CORNERS: u64 = 1 << 31;
 /// tangents are dropped. The old vertices keep their indices, and lines stay attached to them.
 ///
 /// # Errors
-/// The result would have more corners than [`Limit::Generated`] allows. Nothing has been allocated by then.
+/// The result would have more corners, or blend-shape offsets, than [`Limit::Generated`] allows. Nothing has been
+/// allocated by then.
 pub fn subdivide(mesh: &Mesh, levels: u32, limits: &Limits) -> Result<Mesh, Cause> {
     let corners: usize = mesh.faces().map(|face| face.len()).filter(|&corners| corners > 2).sum();
     if levels == 0 || corners == 0 {
         return Ok(mesh.clone());
     }
-    let needed = (corners as u64).saturating_mul(4_u64.saturating_pow(levels));
+    let offsets: usize = mesh.shapes.iter().map(|shape| shape.offsets.len()).sum();
+    let needed = (corners.max(offsets) as u64).saturating_mul(4_u64.saturating_pow(levels));
     limits.with(Limit::Generated, limits.get(Limit::Generated).min(MOST_CORNERS)).check(Limit::Generated, needed)?;
 
     let pinned = match mesh.subdivision.boundary {
