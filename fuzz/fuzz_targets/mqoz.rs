@@ -1,0 +1,5 @@
+//! Metasequoia archives.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| kugutsu_fuzz::exercise(bytes, b""));
