@@ -1,7 +1,7 @@
 //! A scene together with all that drawing derives from it.
 
 use crate::animation::{Batches, Pose};
-use crate::geometry::{DrawMesh, DrawShape};
+use crate::geometry::{DrawMesh, DrawShape, PARALLEL_CORNERS};
 use crate::scene::{Bounds, ClipId, MapKind, MeshId, NodeId, Scene};
 use glam::Mat3;
 use rayon::prelude::*;
@@ -46,8 +46,13 @@ impl Model {
             Some(&Some(uv_set)) => DrawMesh::with_tangents(mesh, uv_set),
             _ => DrawMesh::new(mesh),
         };
+        let is_large = scene.meshes.len() > 1
+            && scene.meshes.iter().map(|mesh| mesh.corners.len()).sum::<usize>() > PARALLEL_CORNERS;
         Self {
-            draw_meshes: scene.meshes.par_iter().enumerate().map(draw).collect(),
+            draw_meshes: match is_large {
+                true => scene.meshes.par_iter().enumerate().map(draw).collect(),
+                false => scene.meshes.iter().enumerate().map(draw).collect(),
+            },
             shapes: unset(scene.meshes.len()),
             batches: unset(scene.meshes.len()),
             clip_bounds: unset(scene.clips.len()),

@@ -5,7 +5,7 @@
 //! thus has one timeline, while a sparse clip stores no more times than its tracks have.
 
 use super::lanes::{LANES, Row, arc, dot, lerp, load_quats};
-use super::pose::{Property, property_rows};
+use super::pose::Property;
 use super::{Tracks, pack};
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use std::sync::Arc;
@@ -39,6 +39,8 @@ pub(super) struct Block {
     pub lanes: [i32; LANES],
     /// Which eight nodes or morphs.
     pub group: u32,
+    /// The first of their rows in a pose.
+    pub row: u32,
     pub property: Property,
 }
 
@@ -65,6 +67,9 @@ impl Timeline {
     /// The keys on either side of `time`, and how far it lies from the first to the second.
     #[inline(always)]
     fn locate(&self, time: f32) -> (usize, usize, f32) {
+        if self.times.len() == 1 {
+            return (0, 0, 0.0);
+        }
         let bucket = self.bucket(time);
         let (first, end) = (self.buckets[bucket] as usize, self.buckets[bucket + 1] as usize);
         let next = first + self.times[first..end].partition_point(|&key| key <= time);
@@ -156,40 +161,47 @@ impl Clip {
             let mut from = &timeline.rows[key * timeline.stride..][..timeline.stride];
             let mut to = &timeline.rows[next * timeline.stride..][..timeline.stride];
             for block in &timeline.blocks {
-                let lanes = mask32x8::from_slice(simd, &block.lanes);
-                let out = property_rows(block.property, block.group as usize, nodes, morphs);
-                match (block.property, out) {
-                    (Property::Rotation, Some(out)) => {
-                        let (from, to) = (load_quats(simd, from), load_quats(simd, to));
-                        let mixed = arc(simd, from, to, dot(from, to), t);
-                        for (out, value) in out[..4].iter_mut().zip(mixed) {
-                            out.store(lanes.select(value, out.load(simd)));
+                let (lanes, row) = (mask32x8::from_slice(simd, &block.lanes), block.row as usize);
+                match block.property {
+                    Property::Rotation => {
+                        if let Some((from, to, out)) = next_rows::<4>(&mut from, &mut to, nodes, row) {
+                            let (from, to) = (load_quats(simd, from), load_quats(simd, to));
+                            for (out, value) in out.iter_mut().zip(arc(simd, from, to, dot(from, to), t)) {
+                                out.store(lanes.select(value, out.load(simd)));
+                            }
                         }
                     }
-                    (Property::Translation | Property::Scale, Some(out)) => {
-                        mix_rows::<S, 3>(simd, from, to, t, lanes, out)
+                    Property::Translation | Property::Scale => {
+                        mix(simd, next_rows::<3>(&mut from, &mut to, nodes, row), t, lanes)
                     }
-                    (Property::Visibility | Property::Morph, Some(out)) => {
-                        mix_rows::<S, 1>(simd, from, to, t, lanes, out)
-                    }
-                    (_, None) => {}
+                    Property::Visibility => mix(simd, next_rows::<1>(&mut from, &mut to, nodes, row), t, lanes),
+                    Property::Morph => mix(simd, next_rows::<1>(&mut from, &mut to, morphs, row), t, lanes),
                 }
-                (from, to) = (&from[block.property.width()..], &to[block.property.width()..]);
             }
         }
     }
 }
 
+/// A block's rows at the earlier key, at the later key, and in the pose.
+type BlockRows<'a, 'b, const N: usize> = (&'a [Row; N], &'a [Row; N], &'b mut [Row; N]);
+
 #[inline(always)]
-fn mix_rows<S: Simd, const N: usize>(
-    simd: S,
-    from: &[Row],
-    to: &[Row],
-    t: f32x8<S>,
-    lanes: mask32x8<S>,
-    out: &mut [Row],
-) {
-    for ((out, from), to) in out[..N].iter_mut().zip(&from[..N]).zip(&to[..N]) {
-        out.store(lanes.select(lerp(from.load(simd), to.load(simd), t), out.load(simd)));
+fn next_rows<'a, 'b, const N: usize>(
+    from: &mut &'a [Row],
+    to: &mut &'a [Row],
+    pose: &'b mut [Row],
+    row: usize,
+) -> Option<BlockRows<'a, 'b, N>> {
+    let (first, second);
+    ((first, *from), (second, *to)) = (from.split_first_chunk()?, to.split_first_chunk()?);
+    Some((first, second, pose.get_mut(row..row + N)?.first_chunk_mut()?))
+}
+
+#[inline(always)]
+fn mix<S: Simd, const N: usize>(simd: S, rows: Option<BlockRows<'_, '_, N>>, t: f32x8<S>, lanes: mask32x8<S>) {
+    if let Some((from, to, out)) = rows {
+        for ((out, from), to) in out.iter_mut().zip(from).zip(to) {
+            out.store(lanes.select(lerp(from.load(simd), to.load(simd), t), out.load(simd)));
+        }
     }
 }

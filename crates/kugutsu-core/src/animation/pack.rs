@@ -45,7 +45,7 @@ impl<T: Key> Lane for Track<T> {
 
 struct Member<'a> {
     /// Members with equal keys share a block. Constants stay apart, so that they take one key.
-    block: (bool, u32, Property),
+    block: (bool, Property, u32),
     lane: usize,
     times: &'a [f32],
     track: &'a dyn Lane,
@@ -53,7 +53,7 @@ struct Member<'a> {
 
 fn member<T: Key>(index: usize, property: Property, track: &Track<T>) -> Option<Member<'_>> {
     let times = (!track.is_empty()).then(|| Lane::times(track))?;
-    Some(Member { block: (times.len() > 1, (index / LANES) as u32, property), lane: index % LANES, times, track })
+    Some(Member { block: (times.len() > 1, property, (index / LANES) as u32), lane: index % LANES, times, track })
 }
 
 pub(super) fn pack(tracks: &Tracks) -> Vec<Timeline> {
@@ -103,12 +103,12 @@ pub(super) fn unite<'a>(a: Cow<'a, [f32]>, b: &[f32]) -> Cow<'a, [f32]> {
 }
 
 fn fill(times: &[f32], members: &[&[Member<'_>]]) -> Timeline {
-    let stride: usize = members.iter().map(|block| block[0].block.2.width()).sum();
+    let stride: usize = members.iter().map(|block| block[0].block.1.width()).sum();
     let mut rows = vec![Row::default(); stride * times.len()];
     let mut offset = 0;
     let blocks = members.iter().map(|members| {
-        let (_, group, property) = members[0].block;
-        let mut block = Block { lanes: [0; LANES], group, property };
+        let (_, property, group) = members[0].block;
+        let mut block = Block { lanes: [0; LANES], group, row: property.first_row(group as usize) as u32, property };
         for member in *members {
             block.lanes[member.lane] = -1;
             member.track.write(times, member.lane, &mut rows[offset..], stride);

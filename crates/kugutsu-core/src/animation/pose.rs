@@ -31,19 +31,26 @@ impl Property {
     pub const fn width(self) -> usize {
         [3, 4, 3, 1, 1][self as usize]
     }
+
+    /// The first row that holds it for the eight nodes or morphs of `group`.
+    pub fn first_row(self, group: usize) -> usize {
+        if self == Self::Morph { group } else { group * NODE_ROWS + self.row() }
+    }
 }
 
-/// The rows that hold `property` for the eight nodes or morphs of `group`.
-#[inline(always)]
-pub(super) fn property_rows<'a>(
-    property: Property,
-    group: usize,
-    nodes: &'a mut [Row],
-    morphs: &'a mut [Row],
-) -> Option<&'a mut [Row]> {
-    let (rows, start) =
-        if property == Property::Morph { (morphs, group) } else { (nodes, group * NODE_ROWS + property.row()) };
-    rows.get_mut(start..start + property.width())
+/// World matrices are computed for this many nodes at a time, whose local matrices stay in the fastest cache.
+const WINDOW: usize = 256;
+
+/// A local matrix of eight nodes, column after column.
+type MatrixRows = [Row; 12];
+
+/// One node's turn to be placed in the world.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    /// An index into `Pose::world`.
+    parent: u32,
+    /// The node's place in its window.
+    node: u8,
 }
 
 /// Every node's transform and visibility, and every morph's weight.
@@ -57,12 +64,12 @@ pub struct Pose {
     pub(super) morphs: Vec<Row>,
     /// The identity, which roots take as their parent, then one matrix for each node.
     world: Vec<Mat4>,
+    locals: Vec<MatrixRows>,
 }
 
 #[derive(Debug)]
 struct Rest {
-    /// Indices into `Pose::world`.
-    parents: Vec<u32>,
+    steps: Vec<Step>,
     nodes: Vec<Row>,
     morphs: Vec<Row>,
     morph_count: usize,
@@ -79,9 +86,15 @@ impl Pose {
         let mut morphs = vec![Row::default(); scene.morphs.len().div_ceil(LANES)];
         let weights: &mut [f32] = bytemuck::cast_slice_mut(&mut morphs);
         weights.iter_mut().zip(&scene.morphs).for_each(|(weight, morph)| *weight = morph.weight);
-        let parents = scene.nodes.iter().map(|node| node.parent.map_or(0, |it| it.index() as u32 + 1)).collect();
-        let rest = Rest { parents, nodes: nodes.clone(), morphs: morphs.clone(), morph_count: scene.morphs.len() };
-        let mut pose = Self { rest: rest.into(), nodes, morphs, world: vec![Mat4::IDENTITY; scene.nodes.len() + 1] };
+        let rest = Rest {
+            steps: schedule(scene),
+            nodes: nodes.clone(),
+            morphs: morphs.clone(),
+            morph_count: scene.morphs.len(),
+        };
+        let world = vec![Mat4::IDENTITY; scene.nodes.len() + 1];
+        let locals = vec![MatrixRows::default(); scene.nodes.len().min(WINDOW).div_ceil(LANES)];
+        let mut pose = Self { rest: rest.into(), nodes, morphs, world, locals };
         pose.update();
         pose
     }
@@ -118,7 +131,7 @@ impl Pose {
     /// Computes every node's world matrix from the local transforms, and returns them.
     pub fn update(&mut self) -> &[Mat4] {
         let world = bytemuck::cast_slice_mut(&mut self.world);
-        dispatch!(Level::new(), simd => to_world(simd, &self.nodes, &self.rest.parents, world));
+        dispatch!(Level::new(), simd => to_world(simd, &self.nodes, &self.rest.steps, &mut self.locals, world));
         self.world_matrices()
     }
 
@@ -172,13 +185,13 @@ impl Pose {
     }
 
     fn read<T: Key>(&self, node: NodeId, property: Property) -> T {
-        let rows = &self.nodes[node.index() / LANES * NODE_ROWS + property.row()..][..T::WIDTH];
+        let rows = &self.nodes[property.first_row(node.index() / LANES)..][..T::WIDTH];
         T::from_numbers(std::array::from_fn(|number| rows.get(number).map_or(0.0, |row| row.0[node.index() % LANES])))
     }
 }
 
 fn write<T: Key>(nodes: &mut [Row], node: usize, property: Property, value: T) {
-    let rows = &mut nodes[node / LANES * NODE_ROWS + property.row()..][..T::WIDTH];
+    let rows = &mut nodes[property.first_row(node / LANES)..][..T::WIDTH];
     rows.iter_mut().zip(value.to_numbers()).for_each(|(row, number)| row.0[node % LANES] = number);
 }
 
@@ -188,28 +201,42 @@ fn write_local(nodes: &mut [Row], node: usize, transform: Transform) {
     write(nodes, node, Property::Scale, transform.scale);
 }
 
+/// Orders each window by depth. Down a chain each node would wait for the last, whereas cousins overlap.
+fn schedule(scene: &Scene) -> Vec<Step> {
+    let mut depths = vec![0_u32; scene.nodes.len() + 1];
+    let mut steps = Vec::with_capacity(scene.nodes.len());
+    for (index, node) in scene.nodes.iter().enumerate() {
+        let parent = node.parent.map_or(0, |parent| parent.index() + 1);
+        depths[index + 1] = depths[parent] + 1;
+        steps.push(Step { parent: parent as u32, node: (index % WINDOW) as u8 });
+    }
+    steps.chunks_mut(WINDOW).for_each(|window| window.sort_by_key(|step| depths[step.parent as usize]));
+    steps
+}
+
 #[inline(always)]
-fn to_world<S: Simd>(simd: S, nodes: &[Row], parents: &[u32], world: &mut [[[f32; 4]; 4]]) {
-    let mut linear = [Row::default(); 9];
-    for (group, (rows, parents)) in nodes.as_chunks::<NODE_ROWS>().0.iter().zip(parents.chunks(LANES)).enumerate() {
-        scaled_rotations(simd, rows, &mut linear);
-        for (lane, &parent) in parents.iter().enumerate().take(LANES) {
+fn to_world<S: Simd>(simd: S, nodes: &[Row], steps: &[Step], locals: &mut [MatrixRows], world: &mut [[[f32; 4]; 4]]) {
+    let windows = nodes.as_chunks::<NODE_ROWS>().0.chunks(WINDOW / LANES).zip(steps.chunks(WINDOW));
+    for (window, (groups, steps)) in windows.enumerate() {
+        for (rows, local) in groups.iter().zip(locals.iter_mut()) {
+            local_matrices(simd, rows, local);
+        }
+        for &Step { parent, node } in steps {
+            let (local, lane) = (&locals[usize::from(node) / LANES], usize::from(node) % LANES);
             let [x, y, z, w] = &world[parent as usize];
             let (x, y) = (f32x4::load_array_ref(simd, x), f32x4::load_array_ref(simd, y));
             let (z, w) = (f32x4::load_array_ref(simd, z), f32x4::load_array_ref(simd, w));
-            let out = &mut world[group * LANES + lane + 1];
-            for (out, column) in out.iter_mut().zip(linear.as_chunks::<3>().0) {
-                z.mul_add(column[2].0[lane], y.mul_add(column[1].0[lane], x * column[0].0[lane])).store_array(out);
+            let out = &mut world[window * WINDOW + usize::from(node) + 1];
+            for (column, (out, [a, b, c])) in out.iter_mut().zip(local.as_chunks::<3>().0).enumerate() {
+                let first = if column == 3 { x.mul_add(a.0[lane], w) } else { x * a.0[lane] };
+                z.mul_add(c.0[lane], y.mul_add(b.0[lane], first)).store_array(out);
             }
-            z.mul_add(rows[2].0[lane], y.mul_add(rows[1].0[lane], x.mul_add(rows[0].0[lane], w)))
-                .store_array(&mut out[3]);
         }
     }
 }
 
-/// The 3x3 matrices of eight nodes, column after column.
 #[inline(always)]
-fn scaled_rotations<S: Simd>(simd: S, rows: &[Row; NODE_ROWS], out: &mut [Row; 9]) {
+fn local_matrices<S: Simd>(simd: S, rows: &[Row; NODE_ROWS], out: &mut MatrixRows) {
     let [x, y, z, w] = load_quats(simd, &rows[Property::Rotation.row()..]);
     let (x2, y2, z2) = (x + x, y + y, z + z);
     let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
@@ -224,5 +251,6 @@ fn scaled_rotations<S: Simd>(simd: S, rows: &[Row; NODE_ROWS], out: &mut [Row; 9
         for part in 0..3 {
             out[axis * 3 + part].store(rotation[axis][part] * scale);
         }
+        out[9 + axis] = rows[axis];
     }
 }

@@ -6,11 +6,14 @@
 use super::lanes::{LANES, Row};
 use crate::geometry::{DrawMesh, Vertex};
 use crate::scene::{Influence, Mesh};
-use fearless_simd::{Level, dispatch, f32x4, f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use glam::Mat4;
 
 /// Vertices are sorted within windows of this many, so that the scattered results stay in the cache.
 const WINDOW: usize = 4096;
+
+/// Batches are moved this many at a time, and then written out.
+const STAGE: usize = 16;
 
 /// The eight numbers of [`Vertex`], for eight vertices.
 pub(super) type VertexRows = [Row; 8];
@@ -86,36 +89,81 @@ impl Batches {
         vertices: &[VertexRows],
         palette: &[[[f32; 4]; 4]],
         keeps_angles: bool,
-        out: &mut [[[f32; 4]; 2]],
+        out: &mut [[f32; 8]],
     ) {
-        let mut pulls = self.joints.iter().zip(&self.weights);
-        for ((rows, targets), &count) in vertices.iter().zip(&self.targets).zip(&self.joint_counts) {
-            let mut m = [[f32x8::splat(simd, 0.0); 3]; 4];
-            for (&joint, weights) in pulls.by_ref().take(count as usize) {
-                let (matrix, weights) = (&palette[usize::from(joint)], weights.load(simd));
-                for column in 0..4 {
-                    for part in 0..3 {
-                        m[column][part] = weights.mul_add(matrix[column][part], m[column][part]);
-                    }
-                }
+        let (mut joints, mut weights) = (self.joints.as_slice(), self.weights.as_slice());
+        // Two short loops keep more work in flight than one long one.
+        let mut moved = [[Row::default(); 6]; STAGE];
+        let stages = vertices.chunks(STAGE).zip(self.targets.chunks(STAGE)).zip(self.joint_counts.chunks(STAGE));
+        for ((vertices, targets), counts) in stages {
+            for ((rows, &count), moved) in vertices.iter().zip(counts).zip(&mut moved) {
+                let matrices = blend_matrices(simd, &joints[..count as usize], weights, palette);
+                (joints, weights) = (&joints[count as usize..], &weights[count as usize..]);
+                apply(simd, matrices, rows, keeps_angles, moved);
             }
-            let [x, y, z, shift] = m;
-            let (px, py, pz) = (rows[0].load(simd), rows[1].load(simd), rows[2].load(simd));
-            let position = [
-                x[0].mul_add(px, y[0].mul_add(py, z[0].mul_add(pz, shift[0]))),
-                x[1].mul_add(px, y[1].mul_add(py, z[1].mul_add(pz, shift[1]))),
-                x[2].mul_add(px, y[2].mul_add(py, z[2].mul_add(pz, shift[2]))),
-            ];
-            let normal = [rows[3].load(simd), rows[4].load(simd), rows[5].load(simd)];
-            let [nx, ny, nz] = turn_normals(simd, [x, y, z], normal, keeps_angles);
-            let front = transpose([position[0], position[1], position[2], nx]);
-            let back = transpose([ny, nz, rows[6].load(simd), rows[7].load(simd)]);
-            for lane in 0..LANES {
-                if let Some([first, second]) = out.get_mut(targets[lane] as usize) {
-                    front[lane].store_array(first);
-                    back[lane].store_array(second);
-                }
+            for ((rows, targets), moved) in vertices.iter().zip(targets).zip(&moved) {
+                scatter(simd, moved, rows, targets, out);
             }
+        }
+    }
+}
+
+/// The columns of eight vertices' matrices.
+#[inline(always)]
+fn blend_matrices<S: Simd>(simd: S, joints: &[u16], weights: &[Row], palette: &[[[f32; 4]; 4]]) -> [Vectors<S>; 4] {
+    let mut sum = [[f32x8::splat(simd, 0.0); 3]; 4];
+    for (&joint, weights) in joints.iter().zip(weights) {
+        let (matrix, weights) = (&palette[usize::from(joint)], weights.load(simd));
+        for column in 0..4 {
+            for part in 0..3 {
+                sum[column][part] = weights.mul_add(matrix[column][part], sum[column][part]);
+            }
+        }
+    }
+    sum
+}
+
+/// Writes the positions, and the normals at whatever length they come out.
+#[inline(always)]
+fn apply<S: Simd>(
+    simd: S,
+    [x, y, z, shift]: [Vectors<S>; 4],
+    rows: &VertexRows,
+    keeps_angles: bool,
+    out: &mut [Row; 6],
+) {
+    for part in 0..3 {
+        let position = z[part].mul_add(rows[2].load(simd), shift[part]);
+        out[part].store(x[part].mul_add(rows[0].load(simd), y[part].mul_add(rows[1].load(simd), position)));
+    }
+    let mut normal = [rows[3].load(simd), rows[4].load(simd), rows[5].load(simd)];
+    let (x, y, z) = if keeps_angles {
+        (x, y, z)
+    } else {
+        // Cofactors are the inverse transpose without the division, so they also work at zero scale.
+        let side = f32x8::splat(simd, 1.0).copysign(dot(x, cross(y, z)));
+        normal = [normal[0] * side, normal[1] * side, normal[2] * side];
+        (cross(y, z), cross(z, x), cross(x, y))
+    };
+    for part in 0..3 {
+        out[3 + part].store(dot([x[part], y[part], z[part]], normal));
+    }
+}
+
+#[inline(always)]
+fn scatter<S: Simd>(simd: S, moved: &[Row; 6], rows: &VertexRows, targets: &[u32; LANES], out: &mut [[f32; 8]]) {
+    // The nudge gives a collapsed vertex some unit normal, and is lost in rounding for any other.
+    let normal = [moved[3].load(simd), moved[4].load(simd) + 1e-18, moved[5].load(simd)];
+    let scale = f32x8::splat(simd, 1.0) / dot(normal, normal).sqrt();
+    let front = transpose_halves([moved[0].load(simd), moved[1].load(simd), moved[2].load(simd), normal[0] * scale]);
+    let back = transpose_halves([normal[1] * scale, normal[2] * scale, rows[6].load(simd), rows[7].load(simd)]);
+    for lane in 0..LANES / 2 {
+        let (front, back) = (front[lane].split(), back[lane].split());
+        if let Some(out) = out.get_mut(targets[lane] as usize) {
+            front.0.combine(back.0).store_array(out);
+        }
+        if let Some(out) = out.get_mut(targets[lane + LANES / 2] as usize) {
+            front.1.combine(back.1).store_array(out);
         }
     }
 }
@@ -140,34 +188,17 @@ fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
     [a[1].mul_sub(b[2], a[2] * b[1]), a[2].mul_sub(b[0], a[0] * b[2]), a[0].mul_sub(b[1], a[1] * b[0])]
 }
 
+/// From four numbers of eight vertices to four vectors, of which the nth holds vertex n and then vertex n + 4.
 #[inline(always)]
-fn turn_normals<S: Simd>(simd: S, [x, y, z]: [Vectors<S>; 3], normal: Vectors<S>, keeps_angles: bool) -> Vectors<S> {
-    let mut side = f32x8::splat(simd, 1.0);
-    let (x, y, z) = if keeps_angles {
-        (x, y, z)
-    } else {
-        // Cofactors are the inverse transpose without the division, so they also work at zero scale.
-        side = side.copysign(dot(x, cross(y, z)));
-        (cross(y, z), cross(z, x), cross(x, y))
-    };
-    let turned = [dot([x[0], y[0], z[0]], normal), dot([x[1], y[1], z[1]], normal), dot([x[2], y[2], z[2]], normal)];
-    // The nudge gives a collapsed vertex some unit normal, and is lost in rounding for any other.
-    let turned = [turned[0], turned[1] + 1e-18, turned[2]];
-    let scale = side / dot(turned, turned).sqrt();
-    [turned[0] * scale, turned[1] * scale, turned[2] * scale]
-}
-
-/// From four numbers of eight vertices to eight vertices of four numbers.
-#[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x4<S>; LANES] {
-    let ((a0, a1), (b0, b1), (c0, c1), (d0, d1)) = (a.split(), b.split(), c.split(), d.split());
-    let (low, high) = (transpose_four(a0, b0, c0, d0), transpose_four(a1, b1, c1, d1));
-    [low[0], low[1], low[2], low[3], high[0], high[1], high[2], high[3]]
-}
-
-#[inline(always)]
-fn transpose_four<S: Simd>(a: f32x4<S>, b: f32x4<S>, c: f32x4<S>, d: f32x4<S>) -> [f32x4<S>; 4] {
-    let ((ac0, ac1), (bd0, bd1)) = (a.interleave(c), b.interleave(d));
-    let ((first, second), (third, fourth)) = (ac0.interleave(bd0), ac1.interleave(bd1));
+fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let ([ac0, ac1], [bd0, bd1]) = (zip_halves(a, c), zip_halves(b, d));
+    let ([first, second], [third, fourth]) = (zip_halves(ac0, bd0), zip_halves(ac1, bd1));
     [first, second, third, fourth]
+}
+
+/// Interleaves within each half, which is one instruction on every target.
+#[inline(always)]
+fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    let ((a0, a1), (b0, b1)) = (a.split(), b.split());
+    [a0.zip_low(b0).combine(a1.zip_low(b1)), a0.zip_high(b0).combine(a1.zip_high(b1))]
 }

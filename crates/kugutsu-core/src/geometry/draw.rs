@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Meshes with fewer corners are not worth a second thread.
-const PARALLEL_CORNERS: usize = 20_000;
+pub(crate) const PARALLEL_CORNERS: usize = 4000;
 
 /// What every draw vertex has, in 32 bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

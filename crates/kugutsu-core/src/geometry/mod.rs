@@ -14,6 +14,7 @@ mod weld;
 
 pub use adjacency::Adjacency;
 pub use disjoint::DisjointSets;
+pub(crate) use draw::PARALLEL_CORNERS;
 pub use draw::{DrawMesh, Part, Vertex};
 pub use normals::{polygon_area_vector, smooth_normals};
 pub use shapes::DrawShape;

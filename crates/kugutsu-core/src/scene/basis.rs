@@ -35,6 +35,7 @@ impl Basis {
     }
 
     /// A point or offset in the new coordinates.
+    #[inline]
     pub fn point(&self, point: DVec3) -> DVec3 {
         self.axes * point * self.scale
     }
@@ -50,6 +51,7 @@ impl Basis {
     }
 
     /// A node's scale, with `self` as the outer change.
+    #[inline]
     pub fn node_scale(&self, scale: DVec3, inner: &Self) -> DVec3 {
         inner.axes.abs() * scale * (self.scale / inner.scale)
     }

@@ -1,0 +1,91 @@
+use crate::rig::{Dice, JOINTS, rig};
+use kugutsu_core::Model;
+use kugutsu_core::animation::{Clip, Deformer, Key, Player, Pose, Repeat, Track};
+use kugutsu_core::glam::{Mat3, Mat4, Quat, Vec3};
+use kugutsu_core::scene::Id;
+use proptest::prelude::*;
+
+/// Sampling by the definition, with `mix` for the way between two keys.
+fn by_hand<T: Copy>(track: &Track<T>, time: f32, rest: T, mix: impl Fn(T, T, f32) -> T) -> T {
+    match track.times.iter().position(|&key| key > time) {
+        None => track.values.last().copied().unwrap_or(rest),
+        Some(0) => track.values[0],
+        Some(next) => {
+            let t = (time - track.times[next - 1]) / (track.times[next] - track.times[next - 1]);
+            mix(track.values[next - 1], track.values[next], t)
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(100))]
+
+    #[test]
+    fn a_packed_clip_plays_its_tracks(seed: u64, time in prop_oneof![-0.2_f32..1.2, (0..17).prop_map(|it| it as f32 / 16.0)]) {
+        let (scene, tracks) = rig(seed, true);
+        for clip in [&scene.clips[0], &Clip::new(&scene.clips[0].tracks())] {
+            let pose = Pose::at(&scene, clip, time);
+            for (node, own) in scene.nodes.iter().zip(&tracks.nodes) {
+                let (local, rest) = (pose.local(own.node), node.transform);
+                prop_assert!(local.translation.distance(by_hand(&own.translation, time, rest.translation, Vec3::lerp)) < 1e-5);
+                prop_assert!(local.scale.distance(by_hand(&own.scale, time, rest.scale, Vec3::lerp)) < 1e-5);
+                prop_assert!(local.rotation.distance(by_hand(&own.rotation, time, rest.rotation, Quat::slerp)) < 2e-3);
+                let parent = node.parent.map_or(Mat4::IDENTITY, |parent| pose.world(parent));
+                prop_assert!(pose.world(own.node).abs_diff_eq(parent * local.matrix(), 1e-4));
+            }
+        }
+    }
+
+    #[test]
+    fn skinning_is_the_weighted_sum_of_the_palette(seed: u64, is_stretchy: bool, time in 0.0_f32..1.0) {
+        let model = Model::new(rig(seed, is_stretchy).0);
+        let (pose, mut vertices) = (Pose::at(&model, &model.clips[0], time), Vec::new());
+        Deformer::default().deform(&model, &pose, Id::new(0), &mut vertices);
+        let (mesh, palette) = (&model.meshes[0], pose.palette(&model.skins[0]).collect::<Vec<_>>());
+        let bounds = [model.bounds(&pose), model.clip_bounds(Id::new(0))];
+        for (index, vertex) in vertices.iter().enumerate() {
+            let matrix: Mat4 = mesh.weights.as_ref().unwrap().of(index).iter().map(|it| palette[it.joint as usize] * it.weight).sum();
+            let lift = if index == 4 { (time * 2.0 - 1.0).max(0.0) } else { 0.0 };
+            prop_assert!(vertex.position.distance(matrix.transform_point3(mesh.positions[index] + Vec3::Y * lift)) < 1e-4);
+            prop_assert!(bounds.iter().all(|it| vertex.position.clamp(it.min, it.max).distance(vertex.position) < 0.01));
+            let linear = if is_stretchy { Mat3::from_mat4(matrix).inverse().transpose() } else { Mat3::from_mat4(matrix) };
+            if index / 3 != 1 && matrix.determinant().abs() > 1e-3 {
+                prop_assert!(vertex.normal.distance((linear * mesh.normals.values[index]).normalize()) < 1e-2);
+            }
+        }
+    }
+
+    #[test]
+    fn baking_and_reducing_each_stay_within_their_tolerance(seed: u64, tolerance in 1e-4_f32..1e-2) {
+        let [a, b, c] = [0; 3].map({
+            let mut dice = Dice(seed);
+            move |_| dice.vector()
+        });
+        let curve = |t: f64| ((a * t as f32 + b) * t as f32 + c) * t as f32;
+        let mut baked = Track::constant(Vec3::ZERO);
+        baked.follow(&curve, 0.0, (2.0, curve(2.0)), tolerance);
+        let reduced = baked.reduced(tolerance * 4.0);
+        prop_assert!(reduced.times.len() <= baked.times.len() && baked.times.len() < 600);
+        for time in (0..=500).map(|step| step as f32 / 250.0) {
+            prop_assert!(baked.sample(time).unwrap().distance(curve(time.into())) <= tolerance * 1.05);
+            prop_assert!(reduced.sample(time).unwrap().distance(curve(time.into())) <= tolerance * 5.05);
+        }
+    }
+}
+
+#[test]
+fn reducing_keeps_a_step_and_drops_a_straight_run() {
+    let track: Track<f32> =
+        [(0.0, 0.0), (1.0, 1.0), (2.0, 2.0), (2.0, 7.0), (3.0, 7.0), (4.0, 7.0)].into_iter().collect();
+    assert_eq!(track.reduced(1e-3), [(0.0, 0.0), (2.0, 2.0), (2.0, 7.0), (4.0, 7.0)].into_iter().collect());
+}
+
+#[test]
+fn a_player_loops_or_holds() {
+    let mut player = Player::new(Model::new(rig(1, false).0));
+    player.advance(2.75);
+    assert_eq!((player.time(), player.pose().morph_weights()), (0.75, &[0.5][..]));
+    player.play(Id::new(0), Repeat::Once);
+    player.advance(2.75);
+    assert_eq!((player.time(), player.is_finished(), player.pose().world_matrices().len()), (1.0, true, JOINTS));
+}
