@@ -7,7 +7,14 @@ cargo build --quiet --release --locked --manifest-path "$SHARED/judge/Cargo.toml
 judge=$TOOLS/judge/release/judge
 export KUGUTSU
 convert='"$KUGUTSU" convert "$IN" -o "$OUT" --include-hidden'
-"$judge" exports --run "$convert" "$KUGUTSU_MODELS/suite/cases.tsv"
+
+# One case was exported with Blender's UV smoothing away from its default, a setting that FBX has no field for.
+# Its positions and faces are judged, and its UVs are not.
+cases=$(mktemp -d)
+trap 'rm -r "$cases"' EXIT
+ln -s "$(realpath "$KUGUTSU_MODELS")"/suite/*.{fbx,obj} "$cases"
+sed '/^blender_312x_vertex_crease.*--subdivide/s/,uvs//' "$KUGUTSU_MODELS/suite/cases.tsv" >"$cases/cases.tsv"
+"$judge" exports --run "$convert" "$cases/cases.tsv"
 
 # ufbx, the judge's reference, loses an object in each of two files. They are judged apart, below.
 jar=$KUGUTSU_MODELS/fbx/cyrillef+FBX-glTF/models/ParticleBubbles/ParticleBubbles.fbx

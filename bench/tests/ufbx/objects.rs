@@ -55,9 +55,7 @@ fn material(pair: &Pair, ours: &Material, theirs: &ufbx::Material) -> Result<(),
             ours.map(kind).into_iter().flat_map(|map| &map.layers).flat_map(|it| &pair.ours[it.image].stored_paths);
         paths == ["", ""] || stored.any(|path| paths.contains(&path.as_str()) || path.contains('\u{fffd}'))
     };
-    let vendor_color = ["Maya|baseColor", "3dsMax|Parameters|base_color"]
-        .iter()
-        .find_map(|it| ufbx::find_prop(&theirs.element.props, it));
+    let vendor_color = ufbx::find_prop(&theirs.element.props, "Maya|baseColor");
     if is_classic && let Some(vendor_color) = vendor_color {
         // MotionBuilder passes a vendor's properties on, but not the mark by which ufbx knows them.
         check(ours.classic.base_color.x == vendor_color.value_vec4.x as f32, "the base colour")

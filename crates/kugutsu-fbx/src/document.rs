@@ -6,6 +6,9 @@ use foldhash::HashMap;
 use kugutsu_core::geometry::Adjacency;
 use kugutsu_core::{Cause, Error};
 
+/// With more objects than this, they and their links are read side by side.
+const PARALLEL_OBJECTS: usize = 1000;
+
 /// An index into [`Document::objects`].
 pub type ObjectId = usize;
 
@@ -80,7 +83,7 @@ pub struct Link<'a> {
 pub struct Graph<'a> {
     pub objects: Vec<Object<'a>>,
     pub links: Vec<Link<'a>>,
-    numbered: HashMap<i64, ObjectId>,
+    numbered: HashMap<i64, u32>,
     /// Before version 7, an object is known by its class and name together.
     pub named: HashMap<&'a [u8], ObjectId>,
     dangling: usize,
@@ -96,48 +99,83 @@ impl<'a> Graph<'a> {
         self.links.push(Link { source, target, property: &[] });
     }
 
-    fn read_object(&mut self, record: Record<'a>, is_binary: bool) {
-        let mut values = record.values();
-        let label = match values.next() {
-            Some(Value::Bytes(label)) => {
-                self.named.entry(label).or_insert(self.objects.len());
-                label
-            }
-            Some(Value::Integer(number)) => {
-                self.numbered.entry(number).or_insert(self.objects.len());
-                values.next().and_then(Value::bytes).unwrap_or_default()
-            }
-            _ => return,
-        };
-        let kind = values.next().and_then(Value::bytes).unwrap_or_default();
-        self.add(Object { class: Class::of(record.name, kind), name: bare_name(label, is_binary), kind, record });
+    fn read_objects(&mut self, section: Record<'a>, is_binary: bool, count: usize) {
+        let mut numbers = Vec::with_capacity(count);
+        self.objects.reserve(count);
+        for record in section.children() {
+            let mut values = record.values();
+            let label = match values.next() {
+                Some(Value::Bytes(label)) => {
+                    self.named.entry(label).or_insert(self.objects.len());
+                    label
+                }
+                Some(Value::Integer(number)) => {
+                    numbers.push((number, self.objects.len() as u32));
+                    values.next().and_then(Value::bytes).unwrap_or_default()
+                }
+                _ => continue,
+            };
+            let kind = values.next().and_then(Value::bytes).unwrap_or_default();
+            self.add(Object { class: Class::of(record.name, kind), name: bare_name(label, is_binary), kind, record });
+        }
+        // Filled in a loop of its own, the table's cache misses overlap. Of two with one number, the first counts.
+        self.numbered = numbers.into_iter().rev().collect();
     }
 
-    fn find(&self, value: Option<Value<'a>>) -> Option<ObjectId> {
-        match value? {
-            Value::Integer(number) => self.numbered.get(&number).copied(),
-            value => self.named.get(value.bytes()?).copied(),
+    #[inline(always)]
+    fn find(&self, key: Key<'a>) -> Option<ObjectId> {
+        match key {
+            Key::Number(number) => self.numbered.get(&number).map(|&id| id as usize),
+            Key::Label(label) => self.named.get(label).copied(),
         }
     }
 
-    fn read_link(&mut self, record: Record<'a>) {
-        let mut values = record.values();
-        let kind = values.next().and_then(Value::bytes).unwrap_or_default();
-        let source = self.find(values.next());
-        if kind.starts_with(b"P") {
-            return;
-        }
-        let target = values.next();
-        match (source, self.find(target)) {
-            (Some(source), Some(target)) => {
-                let property = values.next().and_then(Value::bytes).unwrap_or_default();
-                self.links.push(Link { source, target, property });
-            }
+    fn resolve(&mut self, connections: Vec<Connection<'a>>) {
+        let mut dangling = 0;
+        let links = connections.into_iter().filter_map(|Connection { source, target, property }| {
+            let ends = self.find(source).zip(self.find(target));
             // The root has no record, and old files also link to built-in objects that they never define.
-            _ if matches!(target, Some(Value::Integer(0) | Value::Bytes(_))) => {}
-            _ => self.dangling += 1,
-        }
+            dangling += usize::from(ends.is_none() && matches!(target, Key::Number(number) if number != 0));
+            ends.map(|(source, target)| Link { source, target, property })
+        });
+        (self.links, self.dangling) = (links.collect(), dangling);
     }
+}
+
+#[derive(Clone, Copy)]
+enum Key<'a> {
+    Number(i64),
+    Label(&'a [u8]),
+}
+
+/// A link as the file states it.
+struct Connection<'a> {
+    source: Key<'a>,
+    target: Key<'a>,
+    property: &'a [u8],
+}
+
+fn read_connections(section: Record<'_>) -> Vec<Connection<'_>> {
+    let mut connections = Vec::with_capacity(section.children_hint(39));
+    for record in section.children() {
+        let mut values = record.values();
+        // Links from a property only repeat a value in a second place.
+        if values.next().and_then(Value::bytes).is_none_or(|kind| kind.starts_with(b"P")) {
+            continue;
+        }
+        let key = |value| match value {
+            Some(Value::Integer(number)) => Key::Number(number),
+            Some(Value::Bytes(label)) => Key::Label(label),
+            _ => Key::Number(-1),
+        };
+        let (source, target) = (key(values.next()), key(values.next()));
+        connections.push(Connection {
+            source,
+            target,
+            property: values.next().and_then(Value::bytes).unwrap_or_default(),
+        });
+    }
+    connections
 }
 
 /// The name in a label, which binary files spell `Name\0\x01Class` and ASCII files `Class::Name`.
@@ -169,11 +207,19 @@ impl<'a> Document<'a> {
         let (root, version, is_binary) = (file.root(), file.version(), file.is_binary());
         let mut graph = Graph::default();
         if let Some(objects) = root.child("Objects") {
-            objects.children().for_each(|record| graph.read_object(record, is_binary));
-            match root.child("Connections") {
-                Some(links) => links.children().for_each(|record| graph.read_link(record)),
-                None if is_binary || graph.objects.is_empty() => {}
-                None => return Err(Cause::Truncated("before its Connections section".into()).into()),
+            let links = root.child("Connections");
+            let declared = root.child("Definitions").and_then(|it| it.integer("Count")).unwrap_or(0) as usize;
+            let count = declared.min(objects.children_hint(60));
+            let mut read_objects = || graph.read_objects(objects, is_binary, count);
+            let read_links = || links.map_or_else(Vec::new, read_connections);
+            let ((), connections) = if count > PARALLEL_OBJECTS {
+                rayon::join(read_objects, read_links)
+            } else {
+                (read_objects(), read_links())
+            };
+            graph.resolve(connections);
+            if links.is_none() && !is_binary && !graph.objects.is_empty() {
+                return Err(Cause::Truncated("before its Connections section".into()).into());
             }
         } else if version < 6000 && (is_binary || root.child("Model").is_some()) {
             crate::legacy::read_nested_objects(root, is_binary, &mut graph);

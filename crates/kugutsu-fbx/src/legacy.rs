@@ -76,10 +76,13 @@ pub fn channels(model: Record<'_>) -> impl Iterator<Item = (&[u8], Record<'_>)> 
     })
 }
 
+/// A model, one of its properties, and the components that the file gives it.
+type Setting<'a> = (ObjectId, &'a [u8], [Option<f64>; 3]);
+
 /// Before version 6, a model's default pose is in its channels: its own, or else those of the first take that has it.
 ///
-/// Gives each model with a property and its components, in an order in which later ones should win.
-pub fn default_pose<'a>(document: &Document<'a>) -> Vec<(ObjectId, &'a [u8], [Option<f64>; 3])> {
+/// Later settings replace earlier ones.
+pub fn default_pose<'a>(document: &Document<'a>) -> Vec<Setting<'a>> {
     if document.version >= 6000 {
         return Vec::new();
     }

@@ -15,6 +15,7 @@ pub enum Exporter {
     /// With its version, such as 2.79.
     Blender(f32),
     Max,
+    Maya,
     Unity,
     ZBrush,
     Other,
@@ -98,6 +99,11 @@ fn exporter(credits: [&[u8]; 3]) -> Exporter {
         let digits = rest.iter().position(u8::is_ascii_digit).map_or(&[][..], |start| &rest[start..]);
         return Exporter::Blender(fast_float2::parse_partial(digits).map_or(2.8, |(version, _)| version));
     }
-    let known = [("3ds max", Exporter::Max), ("unity", Exporter::Unity), ("zbrush", Exporter::ZBrush)];
+    let known = [
+        ("3ds max", Exporter::Max),
+        ("maya", Exporter::Maya),
+        ("unity", Exporter::Unity),
+        ("zbrush", Exporter::ZBrush),
+    ];
     known.into_iter().find(|(word, _)| after(word).is_some()).map_or(Exporter::Other, |(_, exporter)| exporter)
 }

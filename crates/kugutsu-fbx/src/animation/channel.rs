@@ -2,6 +2,7 @@
 
 use super::Baker;
 use super::curve::Curve;
+use super::keys::Decoded;
 use super::take::{Curves, Driver, Layer, Mixing};
 use crate::node::Order;
 use glam::{DQuat, DVec3};
@@ -17,7 +18,7 @@ pub enum Quantity {
 /// Three components, each a curve or a constant.
 struct Components<'a> {
     constants: DVec3,
-    curves: [Option<Curve<'a>>; 3],
+    curves: [Option<Box<Curve<'a>>>; 3],
 }
 
 impl<'a> Components<'a> {
@@ -25,20 +26,20 @@ impl<'a> Components<'a> {
         let (import, mut constants) = (baker.import, rest);
         let (records, mut curves) = (source.records(import), [None, None, None]);
         for axis in 0..width {
-            let keys = records[axis]
-                .and_then(|it| Some((baker.decoder.keys(it, import.document.version, import.document.is_binary)?, it)));
-            constants[axis] = match &keys {
-                Some((keys, _)) => keys.values[0].into(),
-                None => source.default(import, axis).unwrap_or(rest[axis]),
-            };
-            let curve =
-                keys.map(|(keys, record)| Curve::new(keys, record, baker.range, import.settings.ticks_per_second));
-            curves[axis] = curve.filter(|curve| curve.keys.times.len() > 1 && curve.wander(0.0) > 0.0);
+            match records[axis].and_then(|it| Some((baker.decoder.decode(it, &import.document, false)?, it))) {
+                None => constants[axis] = source.default(import, axis).unwrap_or(rest[axis]),
+                Some((Decoded::Still(value), _)) => constants[axis] = value.into(),
+                Some((Decoded::Keys(keys), record)) => {
+                    constants[axis] = keys.values[0].into();
+                    let curve = Curve::new(keys, record, baker.range, import.settings.ticks_per_second);
+                    curves[axis] = (curve.keys.times.len() > 1 && curve.wander(0.0) > 0.0).then(|| Box::new(curve));
+                }
+            }
         }
         Self { constants, curves }
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, time: f64) -> DVec3 {
         let at = |axis: usize| self.curves[axis].as_ref().map_or(self.constants[axis], |curve| curve.at(time));
         DVec3::new(at(0), at(1), at(2))
@@ -80,6 +81,10 @@ impl<'a> Channel<'a> {
         channel
     }
 
+    pub fn is_constant(&self) -> bool {
+        !self.is_layered() && self.base.curves.iter().all(Option::is_none)
+    }
+
     pub fn is_layered(&self) -> bool {
         !self.overlays.is_empty()
     }
@@ -87,10 +92,10 @@ impl<'a> Channel<'a> {
     /// The curves that change.
     pub fn curves(&self) -> impl Iterator<Item = &Curve<'a>> {
         let overlaid = self.overlays.iter().flat_map(|overlay| [&overlay.values, &overlay.weight]);
-        [&self.base].into_iter().chain(overlaid).flat_map(|components| &components.curves).flatten()
+        [&self.base].into_iter().chain(overlaid).flat_map(|components| &components.curves).flatten().map(|it| &**it)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, time: f64) -> DVec3 {
         self.overlays.iter().fold(self.base.at(time), |below, overlay| self.mix(below, overlay, time))
     }

@@ -41,6 +41,7 @@ pub struct Curve<'a> {
     pub keys: Keys<'a>,
     pub has_jumps: bool,
     pub has_cubics: bool,
+    is_polyline: bool,
     /// Before the first key, and after the last.
     beyond: [Beyond; 2],
     ticks_per_second: f64,
@@ -64,7 +65,17 @@ impl<'a> Curve<'a> {
             || beyond.iter().any(|it| matches!(it, Beyond::Repeat { .. }))
             || keys.times.array_windows().fold(false, |found, [a, b]| found | (a == b));
         let (cursor, cubic) = (Cell::new(0), Cell::new((usize::MAX, Cubic::default())));
-        Self { keys, has_jumps, has_cubics: flags & flag::CUBIC != 0, beyond, ticks_per_second, cursor, cubic }
+        let has_cubics = flags & flag::CUBIC != 0;
+        Self {
+            keys,
+            has_jumps,
+            has_cubics,
+            is_polyline: !has_jumps && !has_cubics,
+            beyond,
+            ticks_per_second,
+            cursor,
+            cubic,
+        }
     }
 
     fn extent(&self) -> (f64, f64) {
@@ -140,10 +151,28 @@ impl<'a> Curve<'a> {
         times.get(key + 1).filter(|_| time >= times[key]).map_or(f64::INFINITY, |next| next - times[key])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, time: f64) -> f64 {
-        let (times, next) = (&self.keys.times, self.cursor.get() + 1);
-        if !self.has_jumps && times.get(next) == Some(&time) {
+        if self.is_polyline {
+            // Stepping to the next key is nearly always enough, and landing on it needs no special case.
+            let (times, values) = (self.keys.times.as_slice(), self.keys.values.as_slice());
+            let key = self.cursor.get();
+            let key = key + usize::from(times.get(key + 1).is_some_and(|&next| next < time));
+            if let (Some(&[start, end]), Some(&[from, to])) = (times[key..].first_chunk(), values[key..].first_chunk())
+                && start <= time
+                && time <= end
+            {
+                self.cursor.set(key);
+                let t = (time - start) / (end - start);
+                return f64::from(from) * (1.0 - t) + f64::from(to) * t;
+            }
+        }
+        self.anywhere(time)
+    }
+
+    fn anywhere(&self, time: f64) -> f64 {
+        let next = self.cursor.get() + 1;
+        if !self.has_jumps && self.keys.times.get(next) == Some(&time) {
             self.cursor.set(next);
             return self.keys.values[next].into();
         }

@@ -1,5 +1,6 @@
 //! Decodes a curve's keys: parallel arrays in version 7, one mixed list before it.
 
+use crate::document::Document;
 use crate::record::{Bits, Element, Record};
 use foldhash::HashMap;
 use std::cell::OnceCell;
@@ -93,34 +94,49 @@ fn repair_values(values: &mut [f32]) {
     crate::mesh::zero_unless_finite(values);
 }
 
+/// What a curve's record holds.
+pub enum Decoded<'a> {
+    /// One value throughout, which needs no times.
+    Still(f32),
+    Keys(Keys<'a>),
+}
+
 impl Decoder {
-    /// `None` if the curve has no keys.
-    pub fn keys<'a>(&self, record: Record<'a>, version: u32, is_binary: bool) -> Option<Keys<'a>> {
-        let (mut times, mut values, mut run_flags) = (None, None, Vec::new());
+    /// `None` if the curve has no keys. With `needs_times`, a still curve gives its keys too.
+    pub fn decode<'a>(&self, record: Record<'a>, document: &Document<'_>, needs_times: bool) -> Option<Decoded<'a>> {
+        let (mut times, mut values, mut flags) = (None, None, None);
         for child in record.children() {
             match child.name {
-                b"KeyTime" => times = Some(shared(&self.times, child, repair_times)),
-                b"KeyValueFloat" => values = Some(shared(&self.values, child, repair_values)),
-                b"KeyAttrFlags" => run_flags = child.numbers(),
-                b"Key" => return old_keys(record, child, version),
+                b"KeyTime" => times = Some(child),
+                b"KeyValueFloat" => values = Some(child),
+                b"KeyAttrFlags" => flags = Some(child),
+                b"Key" => return old_keys(record, child, document.version).map(Decoded::Keys),
                 _ => {}
             }
+            if flags.is_some() && values.is_some() && times.is_some() {
+                break;
+            }
         }
-        let (times, values) = times.zip(values).filter(|(times, _)| !times.is_empty())?;
+        let (times, values) = times.zip(values)?;
+        let one_flag = flags.and_then(|flags| flags.only_number::<u32>());
+        let may_be_still = !needs_times && one_flag.is_some_and(|flags| flags & flag::CUBIC == 0);
+        if may_be_still && let Some(value) = values.only_number::<f32>().filter(|value| value.abs() < 1e30) {
+            return Some(Decoded::Still(value));
+        }
+        let values = shared(&self.values, values, repair_values);
+        if may_be_still && values.iter().all(|value| *value == values[0]) {
+            return values.first().copied().map(Decoded::Still);
+        }
+
+        let times = Some(shared(&self.times, times, repair_times)).filter(|times| !times.is_empty())?;
         if times.len() != values.len() {
             record.malformed(&format!("has {} times but {} values", times.len(), values.len()));
             return None;
         }
+        let run_flags = flags.map_or_else(Vec::new, |flags| flags.numbers());
         let (run_of_key, run_handles) = Default::default();
-        Some(Keys {
-            times,
-            values,
-            run_flags,
-            record,
-            has_bit_patterns: is_binary || version >= 7200,
-            run_of_key,
-            run_handles,
-        })
+        let has_bit_patterns = document.is_binary || document.version >= 7200;
+        Some(Decoded::Keys(Keys { times, values, run_flags, record, has_bit_patterns, run_of_key, run_handles }))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::mesh::Morphs;
 use crate::node::{Hierarchy, finite};
 use channel::{Channel, Quantity};
 use glam::DVec3;
-use keys::Decoder;
+use keys::{Decoded, Decoder};
 use kugutsu_core::Scene;
 use kugutsu_core::animation::{NodeTracks, Tolerances, Track, Tracks};
 use kugutsu_core::scene::MorphId;
@@ -77,9 +77,10 @@ pub fn bake(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, sce
 fn range<'a>(import: &Import<'a>, decoder: &Decoder, take: &Take<'a>) -> (f64, f64) {
     take.range.filter(|&(start, stop)| start <= stop && (start, stop) != (0.0, 0.0)).unwrap_or_else(|| {
         let records = take.drivers.iter().flat_map(|driver| driver.curves.records(import)).flatten();
-        let keys =
-            records.filter_map(|record| decoder.keys(record, import.document.version, import.document.is_binary));
-        let extents = keys.map(|keys| (keys.times[0], keys.times[keys.times.len() - 1]));
+        let extents = records.filter_map(|record| match decoder.decode(record, &import.document, true)? {
+            Decoded::Keys(keys) => Some((keys.times[0], keys.times[keys.times.len() - 1])),
+            Decoded::Still(_) => None,
+        });
         extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
     })
 }

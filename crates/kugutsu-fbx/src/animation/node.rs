@@ -67,7 +67,7 @@ impl<'a> Animated<'a, '_> {
     /// The track of `left * term * right`, if `term` is animated.
     fn turn(&self, term: Term, order: Order, left: DQuat, right: DQuat) -> Option<Track<Quat>> {
         let (channel, left, right) = (self.channel(term, Quantity::Rotation(order))?, left.as_quat(), right.as_quat());
-        let convert = |degrees: DVec3| left * order.rotation(finite(degrees).as_dvec3()).as_quat() * right;
+        let convert = |degrees: DVec3| left * order.rotation(degrees).as_quat() * right;
         Some(self.baker.track(&channel, convert, || self.tolerance().rotation))
     }
 

@@ -117,6 +117,12 @@ pub fn read(
         emissive: linear(classic.emissive),
     };
     let opacity = if has(MapKind::Opacity) { 1.0 } else { opacity(import, &name, properties) };
+    // Fixed-function lighting multiplies all its terms by the texture. The node-based programs add emission after it.
+    if classic.emissive != Vec3::ZERO && !has(MapKind::Emissive) && matches!(exporter, Exporter::Max | Exporter::Other)
+    {
+        let color_map = maps.iter().find(|map| map.kind == MapKind::BaseColor).cloned();
+        maps.extend(color_map.map(|map| Map { kind: MapKind::Emissive, ..map }));
+    }
     // Every authoring tool shows both sides, and its files say `CullingOff`.
     Material {
         name,

@@ -98,29 +98,30 @@ pub fn add_meshes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sc
 fn build(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, job: &Job) -> Option<Built> {
     let (object, first) = (import.object(job.geometry), &hierarchy.members[job.users[0]]);
     let name = import.name(if object.name.is_empty() { first.object } else { job.geometry });
-    let (mut mesh, slots) = match object.kind {
-        b"NurbsCurve" => (nurbs::curve(import, object.record, name)?, Vec::new()),
-        b"NurbsSurface" | b"Nurb" | b"Nurbs" => (nurbs::surface(import, object.record, name)?, Vec::new()),
+    let (mut slots, mut control) = (Vec::new(), None);
+    let mut tessellate = |record| {
+        let (mesh, net) = nurbs::surface(import, record, name.clone())?;
+        control = Some(net);
+        Some(mesh)
+    };
+    let mut mesh = match object.kind {
+        b"NurbsCurve" => nurbs::curve(import, object.record, name)?,
+        b"NurbsSurface" | b"Nurb" | b"Nurbs" | b"Patch" => tessellate(object.record)?,
         b"TrimNurbsSurface" => {
             import.warn(WarningKind::Unsupported, &name, "this NURBS surface is shown without its trimming");
             let mut parts = import.document.members(job.geometry, Class::Geometry).map(|part| import.object(part));
-            (nurbs::surface(import, parts.find(|part| part.kind == b"NurbsSurface")?.record, name)?, Vec::new())
+            tessellate(parts.find(|part| part.kind == b"NurbsSurface")?.record)?
         }
-        b"Line" => (polygons::lines(import, object.record, name), Vec::new()),
-        b"Patch" => {
-            import.warn(WarningKind::Unsupported, &name, "this patch surface is left out");
-            return None;
-        }
-        _ => polygons::read(import, object.record, name)?,
+        b"Line" => polygons::lines(import, object.record, name),
+        _ => polygons::read(import, object.record, name, &mut slots)?,
     };
 
-    let mut binding = None;
-    if object.record.child("Vertices").is_some() {
-        let count = mesh.positions.len();
+    let (mut binding, is_curve) = (None, matches!(object.kind, b"NurbsCurve" | b"Line"));
+    if !is_curve {
+        let count = control.as_ref().map_or(mesh.positions.len(), |net| net.points());
         (mesh.weights, binding) = skin::read(import, hierarchy, job.geometry, &mesh.name, count).unzip();
         mesh.shapes = morphs.shapes(import, job.geometry, &mesh.name, count);
-    } else if import.document.members(job.geometry, Class::Skin).next().is_some() {
-        import.warn(WarningKind::Unsupported, &mesh.name, "the skin of this curve or surface is left out");
+        control.iter().for_each(|net| net.carry_deformers(&mut mesh));
     }
 
     let matrix_of = |member: &Member<'_>| member.inner.matrix() * member.placement.geometric().matrix();
@@ -132,5 +133,7 @@ fn build(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, job: &
     if vectors.map(|it| zero_unless_finite(bytemuck::cast_slice_mut(it))).filter(|sound| !sound).count() > 0 {
         import.warn(WarningKind::Repaired, &mesh.name, "some positions are not numbers, and were set to zero");
     }
-    Some(Built { mesh, binding, slots, is_rig_control: object.kind == b"NurbsCurve", baked, has_geometric })
+    // Exporters turn a rig's straight-sided control curves into lines.
+    let is_rig_control = is_curve && (object.kind == b"NurbsCurve" || hierarchy.has_skins);
+    Some(Built { mesh, binding, slots, is_rig_control, baked, has_geometric })
 }

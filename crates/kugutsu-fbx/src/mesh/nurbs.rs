@@ -1,11 +1,11 @@
-//! Tessellates NURBS curves into lines, and NURBS surfaces into quads.
+//! Tessellates NURBS curves into lines, and NURBS surfaces and patches into quads.
 
 use super::polygons::line_mesh;
 use crate::import::Import;
 use crate::record::{Record, Value};
 use glam::{DVec4, Vec2, Vec3};
 use kugutsu_core::geometry::smooth_normals;
-use kugutsu_core::scene::{Attribute, Mapping, Mesh, UvSet};
+use kugutsu_core::scene::{Attribute, Influence, Mapping, Mesh, UvSet, Weights};
 use kugutsu_core::{Limit, WarningKind};
 
 /// A curved span gets at least this many pieces.
@@ -37,6 +37,19 @@ impl Spline {
         let steps = if order == 2 { 1 } else { (steps.clamp(0, 64) as usize).max(LEAST_STEPS) };
         let spline = Self { order, knots, points, is_closed: matches!(form, b"Closed" | b"Periodic"), steps };
         (is_sound && spline.pieces() > 0).then_some(spline)
+    }
+
+    /// A patch is a spline whose evenly spaced knots go without saying.
+    fn of_patch(kind: &[u8], points: usize, is_closed: bool) -> Option<Self> {
+        let (order, repeats) = match kind {
+            b"Linear" => (2, 1),
+            b"BezierQuadric" => (3, 2),
+            b"Bezier" => (4, 3),
+            _ => (4, 1),
+        };
+        let wrapped = if is_closed { order - repeats } else { 0 };
+        let knots = (0..points + wrapped + order).map(|knot| knot.div_ceil(repeats) as f64).collect();
+        Self::new(order as i64, knots, points, if is_closed { b"Closed" } else { b"Open" }, 0)
     }
 
     /// The knots at which a span of some length starts.
@@ -92,7 +105,7 @@ fn project(point: DVec4) -> Vec3 {
     (point.truncate() / point.w).as_vec3()
 }
 
-fn damaged(import: &Import<'_>, name: &str) -> Option<Mesh> {
+fn damaged<T>(import: &Import<'_>, name: &str) -> Option<T> {
     import.warn(WarningKind::Repaired, name, "its knots and control points do not fit together, so it is left out");
     None
 }
@@ -110,11 +123,18 @@ pub fn curve(import: &Import<'_>, record: Record<'_>, name: String) -> Option<Me
     Some(line_mesh(name, positions, segments))
 }
 
-pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<Mesh> {
+pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<(Mesh, ControlNet)> {
     let points = control_points(record);
     let direction = |axis: usize, knots: &str| {
         let value = |name: &str| record.child(name)?.values().nth(axis);
         let integer = |name: &str| value(name).and_then(Value::integer);
+        if let Some(kind) = value("PatchType").and_then(Value::bytes) {
+            let count = usize::try_from(integer("Dimensions")?).ok().filter(|&count| count <= points.len())?;
+            if kind == b"Cardinal" {
+                import.warn(WarningKind::Approximated, &name, "this cardinal patch is shown as a B-spline");
+            }
+            return Spline::of_patch(kind, count, integer("Closed") == Some(1));
+        }
         let (order, count) =
             (integer("NurbsSurfaceOrder").or(integer("NurbOrder"))?, usize::try_from(integer("Dimensions")?).ok()?);
         let form = value("Form").and_then(Value::bytes).unwrap_or_default();
@@ -126,7 +146,7 @@ pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<
     };
     import.spend(Limit::Generated, 4.0 * u.pieces() as f64 * v.pieces() as f64).then_some(())?;
 
-    let (columns, rows, width, height) = (u.samples(), v.samples(), u.distinct(), v.distinct());
+    let (mut columns, mut rows, width, height) = (u.samples(), v.samples(), u.distinct(), v.distinct());
     let mut mesh = Mesh { name, ..Mesh::default() };
     for row in &rows[..height] {
         let blend_rows =
@@ -151,5 +171,50 @@ pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<
         mesh.reverse_faces();
     }
     mesh.normals = smooth_normals(&mesh, Mapping::PerVertex);
-    Some(mesh)
+    columns.truncate(width);
+    rows.truncate(height);
+    Some((mesh, ControlNet { columns, rows, size: [u.points, v.points] }))
+}
+
+/// How a surface's vertices depend on its control points, which are what skins and blend shapes move.
+pub struct ControlNet {
+    columns: Vec<Sample>,
+    rows: Vec<Sample>,
+    size: [usize; 2],
+}
+
+impl ControlNet {
+    pub fn points(&self) -> usize {
+        self.size[0] * self.size[1]
+    }
+
+    /// Each vertex with each control point that it depends on, and how much.
+    fn shares(&self) -> impl Iterator<Item = (u32, usize, f32)> + Clone {
+        let vertices = self.rows.iter().flat_map(|row| self.columns.iter().map(move |column| (row, column)));
+        vertices.zip(0..).flat_map(move |((row, column), vertex)| {
+            row.weights.iter().flat_map(move |&(v, down)| {
+                column.weights.iter().map(move |&(u, across)| (vertex, v * self.size[0] + u, (down * across) as f32))
+            })
+        })
+    }
+
+    /// Turns the mesh's weights and shapes, which count control points, into ones that count its vertices.
+    pub fn carry_deformers(&self, mesh: &mut Mesh) {
+        let count = mesh.positions.len();
+        if let Some(weights) = &mut mesh.weights {
+            let pulls = self.shares().flat_map(|(vertex, point, share)| {
+                weights.of(point).iter().map(move |it| (vertex, Influence { weight: it.weight * share, ..*it }))
+            });
+            *weights = Weights::gather(count, pulls, 0);
+        }
+        for shape in &mut mesh.shapes {
+            let mut offsets = vec![Vec3::ZERO; count];
+            for (vertex, point, share) in self.shares() {
+                if let Ok(found) = shape.vertices.binary_search(&(point as u32)) {
+                    offsets[vertex as usize] += shape.offsets[found] * share;
+                }
+            }
+            (shape.vertices, shape.offsets) = (0..).zip(offsets).filter(|(_, offset)| *offset != Vec3::ZERO).unzip();
+        }
+    }
 }

@@ -10,7 +10,8 @@ use glam::{Vec2, Vec3, Vec4};
 use kugutsu_core::WarningKind;
 use kugutsu_core::scene::{Attribute, ColorSet, Mapping, Mesh, UvSet, srgb_to_linear};
 
-pub fn read(import: &Import<'_>, geometry: Record<'_>, name: String) -> Option<(Mesh, Vec<Slot>)> {
+/// `slots` is filled if an old file lays textures on the polygons.
+pub fn read(import: &Import<'_>, geometry: Record<'_>, name: String, slots: &mut Vec<Slot>) -> Option<Mesh> {
     let children: Vec<Record<'_>> = geometry.children().collect();
     let first = |name: &str| children.iter().find(|child| child.is(name)).copied();
     first("Vertices")?;
@@ -50,9 +51,10 @@ pub fn read(import: &Import<'_>, geometry: Record<'_>, name: String) -> Option<(
         mesh.holes = (0..).zip(flags).filter(|&(_, is_hole)| is_hole != 0).map(|(face, _)| face).collect();
     }
     mesh.subdivision = edges::subdivision(geometry, &children, &mesh);
-    let slots =
-        if import.document.version < 7000 { texture_layers::split_slots(&children, &mut mesh) } else { Vec::new() };
-    Some((mesh, slots))
+    if import.document.version < 7000 {
+        *slots = texture_layers::split_slots(&children, &mut mesh);
+    }
+    Some(mesh)
 }
 
 /// A `Line` geometry: strips through `Points`, each ended as a polygon is.

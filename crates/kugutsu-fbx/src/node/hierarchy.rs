@@ -81,7 +81,8 @@ pub struct Hierarchy<'a> {
     /// Depth first.
     pub members: Vec<Member<'a>>,
     /// For each object that is a model, its index in `members`.
-    pub index_of: Vec<Option<u32>>,
+    index_of: Vec<Option<u32>>,
+    pub has_skins: bool,
 }
 
 impl<'a> Hierarchy<'a> {
@@ -119,7 +120,7 @@ impl<'a> Hierarchy<'a> {
         }
         share_copied_geometry(import, &mut members);
         super::frame::choose_bases(import, &mut members);
-        Self { members, index_of }
+        Self { members, index_of, has_skins: import.document.all(Class::Skin).next().is_some() }
     }
 
     pub fn member_of(&self, object: ObjectId) -> Option<usize> {
@@ -136,7 +137,7 @@ fn read_member<'a>(import: &Import<'a>, mut member: Member<'a>, mut for_limits_o
         [import.object(member.attribute).kind, object.kind].into_iter().find(|it| !it.is_empty()).unwrap_or(&[]);
     member.geometry = document.members(member.object, Class::Geometry).next();
     if document.version < 7000 {
-        let is_geometry = matches!(object.kind, b"TrimNurbsSurface" | b"Patch");
+        let is_geometry = object.kind == b"TrimNurbsSurface";
         if is_geometry || object.record.children().any(|child| child.is("Vertices") || child.is("Points")) {
             member.geometry.get_or_insert(member.object);
         }

@@ -1,6 +1,6 @@
 //! The stack of pivots, offsets and rotations that places a model in its parent.
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use glam::{DAffine3, DQuat, DVec2, DVec3};
 use kugutsu_core::scene::{Basis, Transform};
 use std::ops::{Index, IndexMut};
 
@@ -64,39 +64,51 @@ impl Order {
     /// The rotation by `degrees` about X, Y and Z.
     #[inline]
     pub fn rotation(self, degrees: DVec3) -> DQuat {
-        let [i, j, k] = self.0.map(usize::from);
-        let (sin, cos) = half_angle_sin_cos(degrees);
-        let (sin, cos) = (sin.to_array(), cos.to_array());
-        // Swapping two axes reverses every cross product.
-        let parity = if (i + 1) % 3 == j { 1.0 } else { -1.0 };
-        let (cc, cs, sc, ss) = (cos[i] * cos[k], cos[i] * sin[k], sin[i] * cos[k], sin[i] * sin[k]);
-        let mut parts = [0.0, 0.0, 0.0, cos[j] * cc + parity * sin[j] * ss];
-        parts[i] = cos[j] * sc - parity * sin[j] * cs;
-        parts[j] = sin[j] * cc + parity * cos[j] * ss;
-        parts[k] = cos[j] * cs - parity * sin[j] * sc;
-        DQuat::from_array(parts)
+        let (i, j, k) = (usize::from(self.0[0]), usize::from(self.0[1]), usize::from(self.0[2]));
+        let (sin, cos) = half_angle_sin_cos(DVec3::new(degrees[i], degrees[j], degrees[k]));
+        let parity = self.parity();
+        let (cc, cs, sc, ss) = (cos.x * cos.z, cos.x * sin.z, sin.x * cos.z, sin.x * sin.z);
+        let parts =
+            [cos.y * sc - parity * sin.y * cs, sin.y * cc + parity * cos.y * ss, cos.y * cs - parity * sin.y * sc];
+        let along = |axis: usize| parts[usize::from(axis == j) + 2 * usize::from(axis == k)];
+        DQuat::from_xyzw(along(0), along(1), along(2), cos.y * cc + parity * sin.y * ss)
     }
 
-    /// The inverse of [`Order::rotation`].
+    /// The inverse of [`Order::rotation`]. It goes by the sum and difference of the outer angles, which stay exact in
+    /// gimbal lock.
     pub fn degrees(self, rotation: DQuat) -> DVec3 {
-        let order = match self.0 {
-            [0, 1, _] => EulerRot::XYZEx,
-            [0, _, _] => EulerRot::XZYEx,
-            [1, 2, _] => EulerRot::YZXEx,
-            [1, _, _] => EulerRot::YXZEx,
-            [_, 0, _] => EulerRot::ZXYEx,
-            _ => EulerRot::ZYXEx,
-        };
-        let (angles, mut degrees) = (<[f64; 3]>::from(rotation.normalize().to_euler(order)), DVec3::ZERO);
-        self.0.into_iter().zip(angles).for_each(|(axis, angle)| degrees[axis.into()] = angle.to_degrees());
-        degrees
+        let ([i, j, k], parts, parity) = (self.0.map(usize::from), rotation.to_array(), self.parity());
+        let [difference, sum] =
+            [1.0, -1.0].map(|side| DVec2::new(parts[3] + side * parts[j], parts[i] - side * parity * parts[k]));
+        let mut degrees = DVec3::ZERO;
+        degrees[i] = (sum.to_angle() + difference.to_angle()).to_degrees();
+        degrees[j] = 2.0 * difference.length().atan2(sum.length()).to_degrees() - 90.0;
+        degrees[k] = parity * (sum.to_angle() - difference.to_angle()).to_degrees();
+        degrees - (degrees / 360.0).round() * 360.0
+    }
+
+    /// Swapping two axes reverses every cross product.
+    #[inline]
+    fn parity(self) -> f64 {
+        if matches!(self.0, [0, 1, _] | [1, 2, _] | [2, 0, _]) { 1.0 } else { -1.0 }
     }
 }
 
+/// Up to a common sign, which a quaternion ignores. Three angles side by side take a fifth of the C library's time.
 #[inline]
 fn half_angle_sin_cos(degrees: DVec3) -> (DVec3, DVec3) {
-    let [x, y, z] = degrees.to_array().map(|angle| (angle.to_radians() / 2.0).sin_cos());
-    (DVec3::new(x.0, y.0, z.0), DVec3::new(x.1, y.1, z.1))
+    // Adding and subtracting this rounds to a whole number.
+    const ROUNDER: f64 = 1.5 / f64::EPSILON;
+    // The Taylor series in the squared angle, which are good to nine digits within a quarter turn.
+    const SINE: [f64; 7] =
+        [1.0 / 6227020800.0, -1.0 / 39916800.0, 1.0 / 362880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+    const COSINE: [f64; 8] =
+        [-1.0 / 87178291200.0, 1.0 / 479001600.0, -1.0 / 3628800.0, 1.0 / 40320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
+    let turns = degrees.max(DVec3::splat(-1e15)).min(DVec3::splat(1e15)) * (1.0 / 360.0);
+    let angle = (turns - ((turns + ROUNDER) - ROUNDER)) * std::f64::consts::PI;
+    let square = angle * angle;
+    let series = |terms: &[f64]| terms[1..].iter().fold(DVec3::splat(terms[0]), |sum, &term| sum * square + term);
+    (series(&SINE) * angle, series(&COSINE))
 }
 
 #[derive(Clone, Copy)]

@@ -84,18 +84,38 @@ impl Element for Bits {
 impl<'a> Record<'a> {
     /// The record that holds the numbers: in the ASCII form `Name: *3 { a: 1,2,3 }` it is the child.
     pub fn number_holder(&self) -> Self {
-        if self.file.is_binary() { *self } else { self.child("a").unwrap_or(*self) }
+        if self.file.is_binary() || !self.values.trim_ascii_start().starts_with(b"*") {
+            return *self;
+        }
+        self.child("a").unwrap_or(Self { values: &[], ..*self })
     }
 
     /// The values as numbers, whether they are stored as one array or, in old versions, one by one.
     pub fn numbers<T: Element>(&self) -> Vec<T> {
         if !self.file.is_binary() {
-            let is_empty_array = self.values.trim_ascii_start().starts_with(b"*") && self.child("a").is_none();
-            return if is_empty_array { Vec::new() } else { parse_text(self.number_holder().values) };
+            return parse_text(self.number_holder().values);
         }
         match self.values().next() {
             Some(Value::Array(packed)) => self.unpack(packed),
             _ => self.values().filter_map(element).collect(),
+        }
+    }
+
+    /// The one number that all the values equal, if that shows without allocating.
+    pub fn only_number<T: Element + PartialEq>(&self) -> Option<T> {
+        let mut values = self.number_holder().values();
+        match values.next()? {
+            Value::Array(packed) if packed.deflated || packed.big_endian || packed.element_size() != 4 => None,
+            Value::Array(Packed { data, kind, .. }) => {
+                let (&first, rest) = data.split_first_chunk()?;
+                let number = if kind == b'f' {
+                    T::from_single(f32::from_le_bytes(first))
+                } else {
+                    T::from_integer(i32::from_le_bytes(first).into())
+                };
+                rest.as_chunks().0.iter().all(|word| *word == first).then_some(number)
+            }
+            first => element::<T>(first).filter(|&first| values.all(|value| element(value) == Some(first))),
         }
     }
 

@@ -50,14 +50,15 @@ pub fn line_at(bytes: &[u8], offset: usize) -> Place {
 #[inline]
 fn next_mark(bytes: &[u8], from: usize) -> Option<usize> {
     let is_mark = |byte: u8| (byte == b'"') | (byte | 1 == b';') | (byte == b'{') | (byte == b'}');
-    let (chunks, tail) = bytes[from..].as_chunks::<16>();
-    for (index, chunk) in chunks.iter().enumerate() {
-        let marks = u128::from_le_bytes(chunk.map(|byte| if is_mark(byte) { 0xFF } else { 0 }));
-        if marks != 0 {
-            return Some(from + index * 16 + marks.trailing_zeros() as usize / 8);
-        }
+    // Long lists of numbers are passed in blocks, whose test the compiler does with vector instructions.
+    let near = &bytes[from..bytes.len().min(from + 8)];
+    if let Some(at) = near.iter().position(|&byte| is_mark(byte)) {
+        return Some(from + at);
     }
-    tail.iter().position(|&byte| is_mark(byte)).map(|at| bytes.len() - tail.len() + at)
+    let blocks = bytes[from..].as_chunks::<16>().0.iter();
+    let from = from
+        + 16 * blocks.take_while(|block| block.iter().fold(0, |any, &byte| any | u8::from(is_mark(byte))) == 0).count();
+    bytes[from..].iter().position(|&byte| is_mark(byte)).map(|at| from + at)
 }
 
 pub fn index(bytes: &[u8], limits: &Limits) -> Result<Vec<Entry>, Error> {
@@ -139,6 +140,12 @@ fn skip_separators(mut text: &[u8]) -> &[u8] {
             _ => return text,
         };
     }
+}
+
+/// [`value`] for the many places that read a few values, and should not each hold a copy of it.
+#[inline(never)]
+pub fn split_value(mut text: &[u8]) -> (Option<Value<'_>>, &[u8]) {
+    (value(&mut text), text)
 }
 
 #[inline(always)]

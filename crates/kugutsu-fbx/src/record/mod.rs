@@ -70,6 +70,12 @@ impl<'a> File<'a> {
     }
 
     #[cold]
+    fn fail_at_value(&self, value: &[u8]) {
+        let offset = value.as_ptr().addr() - self.bytes.as_ptr().addr();
+        self.fail(offset, Cause::Malformed("a value has an unknown type or overruns its record".into()));
+    }
+
+    #[cold]
     fn fail(&self, offset: usize, cause: Cause) {
         let place = || if self.is_binary() { Place::Byte(offset as u64) } else { ascii::line_at(self.bytes, offset) };
         self.fault.get_or_init(|| cause.at(place()));
@@ -149,12 +155,18 @@ impl<'a> Record<'a> {
         Values { file: self.file, rest: self.values }
     }
 
+    /// About how many children there are, at most, if none takes fewer than `bytes` in a binary file.
+    pub fn children_hint(&self, bytes: usize) -> usize {
+        (self.children.1 - self.children.0) / if self.file.is_binary() { bytes } else { 1 }
+    }
+
     /// The values as they are stored. Equal bytes mean equal values.
     pub fn stored_values(&self) -> &'a [u8] {
         self.values
     }
 
     /// The first value, if it is a string.
+    #[inline]
     pub fn label(&self) -> &'a [u8] {
         self.values().next().and_then(Value::bytes).unwrap_or_default()
     }
@@ -209,7 +221,7 @@ pub struct Children<'a> {
 impl<'a> Iterator for Children<'a> {
     type Item = Record<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Record<'a>> {
         if self.next >= self.end {
             return None;
@@ -232,21 +244,24 @@ pub struct Values<'a> {
 impl<'a> Iterator for Values<'a> {
     type Item = Value<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Value<'a>> {
         match &self.file.syntax {
             _ if self.rest.is_empty() => None,
             Syntax::Binary(layout) => {
                 let start = self.rest;
-                layout.value(&mut self.rest).or_else(|| {
-                    let offset = start.as_ptr().addr() - self.file.bytes.as_ptr().addr();
-                    self.file
-                        .fail(offset, Cause::Malformed("a value has an unknown type or overruns its record".into()));
+                let value = layout.value(&mut self.rest);
+                if value.is_none() {
                     self.rest = &[];
-                    None
-                })
+                    self.file.fail_at_value(start);
+                }
+                value
             }
-            Syntax::Ascii(_) => ascii::value(&mut self.rest),
+            Syntax::Ascii(_) => {
+                let (value, rest) = ascii::split_value(self.rest);
+                self.rest = rest;
+                value
+            }
         }
     }
 }

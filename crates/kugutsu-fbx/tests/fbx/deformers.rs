@@ -96,3 +96,25 @@ fn a_morph_passes_through_its_in_between_and_turns_the_normals() {
     Deformer::default().deform(&model, &Pose::at(&model, &model.clips[0], 1.0), Id::new(0), &mut vertices);
     assert_near(vertices[0].normal, [0.0, -0.5_f32.sqrt(), 0.5_f32.sqrt()]);
 }
+
+#[test]
+fn a_skinned_patch_follows_its_control_points() {
+    let mut file = File::new();
+    let model = file.member(0, "Model", "m", "Patch", "");
+    let points = array("Points", (0..8).flat_map(|point| [point % 4, point / 4, 0, 1]));
+    let geometry = file.member(
+        model,
+        "Geometry",
+        "",
+        "Patch",
+        &format!("PatchType: \"Bezier\", \"Linear\"\nDimensions: 4,2\n{points}"),
+    );
+    let (skin, joint) =
+        (file.member(geometry, "Deformer", "", "Skin", ""), file.joint(0, "j", "Lcl Translation=0,0,8"));
+    cluster(&mut file, skin, joint, &[(3, 1.0), (7, 1.0)], [0.0; 3]);
+    let model = file.load();
+    let points = posed(&model, &Pose::new(&model), "m");
+    assert_eq!(points.iter().map(|point| point.x).fold(0.0, f32::max), 3.0);
+    // The last control point of a cubic Bézier curve has the weight t³.
+    points.iter().for_each(|point| assert_near(*point, [point.x, point.y, 8.0 * (point.x / 3.0).powi(3)]));
+}
