@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Prints the table in docs/speed.md. Usage: bench/run.sh [library|programs]; with neither, both halves.
+# Prints the tables in docs/speed.md. Usage: bench/run.sh [library|programs|features]; with none, all three parts.
 # It needs the folder of test models, Python 3.11, npm, assimp and Xvfb, and fetches the peers into a cache.
 source "$(dirname "$0")/../.ci/lib.sh"
-HALF=${1:-both}
+PART=${1:-all}
+wanted() { [ "$PART" = all ] || [ "$PART" = "$1" ]; }
 MODELS=$KUGUTSU_MODELS/fbx
 LARGE=${KUGUTSU_LARGE:-$TOOLS/large}
 WALK=$MODELS/guillaumeblanc+ozz-animation/media/fbx/pab/walk.fbx
@@ -16,11 +17,12 @@ python_with() {
   echo "$TOOLS/$1/bin/python"
 }
 
+[ -f "$LARGE/scan.mqo" ] || "$(python_with blender bpy==5.0.1)" "$SHARED/tools/make-large-models.py" "$LARGE" >&2
+
 echo "| Work | Peer | Kugutsu, one thread | Kugutsu, two threads |"
 echo "|---|---|---|---|"
 
-if [ "$HALF" != programs ]; then
-  [ -f "$LARGE/scan.mqo" ] || "$(python_with blender bpy==5.0.1)" "$SHARED/tools/make-large-models.py" "$LARGE" >&2
+if wanted library; then
   [ -f "$LARGE/scan.obj" ] || "$KUGUTSU" convert "$LARGE/scan.mqo" -o "$LARGE/scan.obj" >&2
   if [ ! -f "$LARGE/scan-text.fbx" ]; then
     need_packages assimp-utils
@@ -35,10 +37,17 @@ if [ "$HALF" != programs ]; then
   "$BENCH" skin "$LARGE/mocap.fbx"
 fi
 
-if [ "$HALF" != library ]; then
+if wanted programs; then
   need_packages xvfb xauth libgl1-mesa-dri libgl1 libegl1
   [ -d "$TOOLS/fbx2gltf/node_modules" ] || npm install --silent --prefix "$TOOLS/fbx2gltf" fbx2gltf >&2
   FBX2GLTF=$TOOLS/fbx2gltf/node_modules/fbx2gltf/bin/Linux/FBX2glTF
   chmod +x "$FBX2GLTF"
   xvfb-run -a python3 bench/programs.py "$KUGUTSU" "$FBX2GLTF" "$(python_with f3d f3d)" "$MODELS"
+fi
+
+if wanted features; then
+  echo
+  "$BENCH" scaling
+  echo
+  "$BENCH" features assets/puppet.fbx assets/daruma.mqo "$LARGE"/{mocap.fbx,scan.fbx}
 fi

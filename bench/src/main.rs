@@ -5,14 +5,19 @@
 //! kugutsu-bench memory FILE...         peak memory, each side in a process of its own
 //! kugutsu-bench pose FILE              sample the first clip and reach world space
 //! kugutsu-bench skin FILE              skin the largest mesh
+//! kugutsu-bench scaling               the cost of ten times the input, in each direction
+//! kugutsu-bench features FILE...      the time of everything else that can be done to a model
 //! kugutsu-bench only kugutsu|ufbx N PATH...   import N times on one thread, for a profiler
 //! ```
 
+mod features;
 mod peer;
+mod scaling;
 
 use kugutsu_bench::{files_under, load_with_ufbx};
-use kugutsu_core::animation::{Deformer, Pose};
-use kugutsu_core::{Model, ReadOptions};
+use kugutsu::animation::{Deformer, Pose};
+use kugutsu::scene::Format;
+use kugutsu::{LoadOptions, Model};
 use rayon::ThreadPool;
 use std::error::Error;
 use std::hint::black_box;
@@ -32,6 +37,8 @@ fn main() -> Outcome {
         ["memory", paths @ ..] => paths.iter().try_for_each(|path| memory_row(path)),
         ["pose", path] => pose_rows(Path::new(path)),
         ["skin", path] => skin_row(Path::new(path)),
+        ["scaling"] => scaling::rows(),
+        ["features", paths @ ..] => features::rows(&files(paths)),
         ["only", side, rounds, paths @ ..] => only(side, rounds.parse()?, &files(paths)),
         _ => Err("unknown call: see the top of bench/src/main.rs".into()),
     }
@@ -47,13 +54,7 @@ fn files(paths: &[&str]) -> Vec<PathBuf> {
 
 /// From a file to draw-ready buffers and baked clips.
 fn import(path: &Path) -> Option<Model> {
-    let (bytes, options) = (std::fs::read(path).ok()?, ReadOptions::default());
-    let scene = match kugutsu_fbx::recognizes(&bytes) {
-        true => kugutsu_fbx::read(&bytes, &options),
-        false => kugutsu_mqo::read(&bytes, &options, &|_| None),
-    };
-    drop(bytes);
-    scene.ok().map(Model::new)
+    LoadOptions { find_textures: false, ..LoadOptions::default() }.load(path).ok()
 }
 
 fn peer_import(path: &Path) -> Option<ufbx::SceneRoot> {
@@ -94,8 +95,7 @@ fn import_rows(label: &str, files: &[PathBuf]) -> Outcome {
         }
     }
 
-    let is_ascii =
-        |file: &Path| std::fs::read(file).is_ok_and(|it| kugutsu_fbx::recognizes(&it) && !it.starts_with(b"Kaydara"));
+    let is_ascii = |file: &Path| import(file).is_some_and(|model| model.source.format == Format::FbxAscii);
     let mut groups = [("", Vec::new()), (", ASCII", Vec::new())];
     for (file, times) in files.iter().zip(best) {
         match times.map(f64::is_finite) {

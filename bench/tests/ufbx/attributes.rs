@@ -1,9 +1,9 @@
 //! Per-corner data, and tessellated NURBS.
 
 use crate::pair::{Pair, place, require, vector};
-use kugutsu_core::animation::{Deformer, Pose};
-use kugutsu_core::glam::{Vec2, Vec3, Vec4};
-use kugutsu_core::scene::{Bounds, linear_to_srgb};
+use kugutsu::animation::{Deformer, Pose};
+use kugutsu::glam::{Vec2, Vec3, Vec4};
+use kugutsu::scene::{Bounds, linear_to_srgb};
 
 pub fn compare(pair: &Pair) -> Result<usize, String> {
     let mut compared = 0;

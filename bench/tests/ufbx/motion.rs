@@ -1,9 +1,9 @@
 //! World positions of nodes and vertices, in every clip.
 
 use crate::pair::{Pair, place, require};
-use kugutsu_core::animation::{Deformer, Pose};
-use kugutsu_core::glam::{DQuat, Vec3};
-use kugutsu_core::scene::Bounds;
+use kugutsu::animation::{Deformer, Pose};
+use kugutsu::glam::{DQuat, Vec3};
+use kugutsu::scene::Bounds;
 
 const BOUND: f32 = 5e-4;
 /// Shares of the clip, each with a share of a frame to add.

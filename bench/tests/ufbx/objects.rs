@@ -1,9 +1,9 @@
 //! Materials, cameras and lights.
 
 use crate::pair::{Pair, require, vector};
-use kugutsu_core::animation::Pose;
-use kugutsu_core::glam::Vec3;
-use kugutsu_core::scene::{LightKind, MapKind, Material, Projection};
+use kugutsu::animation::Pose;
+use kugutsu::glam::Vec3;
+use kugutsu::scene::{LightKind, MapKind, Material, Projection};
 use ufbx::ShaderType;
 
 fn color(map: &ufbx::MaterialMap) -> Vec3 {

@@ -1,9 +1,9 @@
 //! One file as both readers see it, with their nodes matched up.
 
-use kugutsu_core::animation::Pose;
-use kugutsu_core::glam::Vec3;
-use kugutsu_core::scene::{NodeId, Role};
-use kugutsu_core::{Model, ReadOptions};
+use kugutsu::animation::Pose;
+use kugutsu::glam::Vec3;
+use kugutsu::scene::{NodeId, Role};
+use kugutsu::{LoadOptions, Model};
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -28,8 +28,8 @@ pub fn require(holds: bool, difference: impl FnOnce() -> String) -> Result<(), S
 
 impl Pair {
     pub fn load(path: &Path) -> Result<Self, String> {
-        let scene =
-            kugutsu_fbx::read(&std::fs::read(path).unwrap(), &ReadOptions::default()).map_err(|it| it.to_string())?;
+        let options = LoadOptions { find_textures: false, ..LoadOptions::default() };
+        let scene = options.load_scene(path).map_err(|it| it.to_string())?;
         scene.check().map_err(|it| it.to_string())?;
         let theirs = kugutsu_bench::load_with_ufbx(path).ok_or("ufbx refuses it")?;
         // Undecodable bytes are replaced in different ways, so only the ASCII of such a name is compared.

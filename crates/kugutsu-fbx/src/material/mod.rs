@@ -7,7 +7,7 @@ mod vendor;
 use crate::document::{Class, ObjectId};
 use crate::import::Import;
 use foldhash::HashMap;
-use kugutsu_core::scene::{Id, MapKind, Material, MaterialId, Mesh, MeshId, Scene};
+use kugutsu_core::scene::{Id, MapKind, Material, MaterialId, Scene};
 use texture::{Binding, Textures};
 
 /// A material slot of a version 6 mesh: one of the model's materials, under some of the model's textures.
@@ -35,13 +35,12 @@ impl<'a> Materials<'a> {
         Self { import, textures: Textures::new(import), known: HashMap::default() }
     }
 
-    /// The material of each slot of `mesh`, as `model` shows it.
+    /// The material of each slot of `geometry`, as `model` shows it.
     pub fn of_instance(
         &mut self,
         model: ObjectId,
         geometry: ObjectId,
         slots: &[Slot],
-        mesh: MeshId,
         scene: &mut Scene,
     ) -> Vec<Option<MaterialId>> {
         let document = &self.import.document;
@@ -73,13 +72,6 @@ impl<'a> Materials<'a> {
             };
             slots.iter().map(of_slot).collect()
         };
-        if slots.is_empty() && !materials.is_empty() {
-            // Exporters write -1 for polygons that have no material of their own.
-            scene[mesh].face_slots.iter_mut().filter(|slot| slot.cast_signed() < 0).for_each(|slot| *slot = 0);
-        }
-        if has_only_black(&scene[mesh]) {
-            materials.iter().flatten().for_each(|&material| scene[material].vertex_colors = false);
-        }
         materials
     }
 
@@ -122,11 +114,4 @@ impl<'a> Materials<'a> {
         material.vertex_colors = material.map(MapKind::BaseColor).is_none();
         material
     }
-}
-
-/// Exporters fill a colour set that was never painted with black.
-fn has_only_black(mesh: &Mesh) -> bool {
-    mesh.color_sets
-        .first()
-        .is_some_and(|set| set.colors.values.iter().all(|it| it.truncate().max_element() <= 0.0 || it.w <= 0.0))
 }

@@ -73,6 +73,9 @@ impl Vendor<'_> {
 /// Replaces what the classic properties gave, if the material has a vendor's properties too.
 pub fn refine(material: &mut Material, properties: &Properties<'_>, find_map: &mut FindMap<'_>) {
     let vendor = Vendor(properties.own.iter().filter_map(|property| Some((leaf(property.name)?, *property))).collect());
+    if vendor.0.is_empty() {
+        return;
+    }
     let base_color = vendor.color(BASE_COLOR);
     let is_gloss = match vendor.number(&["useGlossiness"]) {
         Some(1.0) => true,

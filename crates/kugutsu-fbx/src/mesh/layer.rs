@@ -92,7 +92,7 @@ impl<T: Pod> Stored<T> {
 
         let through = |entry: usize| indices.get(entry).copied().unwrap_or(entry as u32);
         let mapping = match domain {
-            Domain::Corner if indices.is_empty() => Mapping::PerCorner,
+            Domain::Corner if indices.is_empty() && corners > 0 => Mapping::PerCorner,
             Domain::Corner => Mapping::Indexed(indices),
             Domain::Vertex => {
                 if !indices.is_empty() {
@@ -135,8 +135,7 @@ pub fn zero_unless_finite(numbers: &mut [f32]) -> bool {
 }
 
 /// One number for each face, from an element that has one for each or one for all. Empty if all are 0.
-pub fn per_face(numbers: Vec<u32>, domain: Option<Domain>, faces: usize) -> Vec<u32> {
-    let mut numbers = numbers;
+pub fn per_face(mut numbers: Vec<u32>, domain: Option<Domain>, faces: usize) -> Vec<u32> {
     numbers.truncate(if domain == Some(Domain::Mesh) { 1 } else { faces });
     match numbers.last() {
         Some(&last) if numbers.iter().any(|&number| number != 0) => numbers.resize(faces, last),

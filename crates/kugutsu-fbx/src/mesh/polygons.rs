@@ -45,7 +45,9 @@ pub fn read(import: &Import<'_>, geometry: Record<'_>, name: String, slots: &mut
         Some(element) => (element, Domain::of(element)),
         None => (geometry, Domain::named(geometry.string("MaterialAssignation"))),
     };
-    mesh.face_slots = per_face(holder.array("Materials"), domain, mesh.face_ends.len());
+    // Exporters write -1 for polygons that have no material of their own.
+    let slots_of_faces = holder.array::<u32>("Materials").into_iter().map(|slot| slot.cast_signed().max(0).cast_unsigned());
+    mesh.face_slots = per_face(slots_of_faces.collect(), domain, mesh.face_ends.len());
     if let Some(element) = first("LayerElementHole") {
         let flags = per_face(element.array("Hole"), Domain::of(element), mesh.face_ends.len());
         mesh.holes = (0..).zip(flags).filter(|&(_, is_hole)| is_hole != 0).map(|(face, _)| face).collect();

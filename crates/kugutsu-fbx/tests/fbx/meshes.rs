@@ -129,3 +129,9 @@ fn many_nodes_of_one_name_in_one_chain_all_load() {
     (0..20_000).fold(0, |parent, _| file.node(parent, "part", ""));
     assert_eq!(read(file.text().as_bytes()).nodes.len(), 20_000);
 }
+
+#[test]
+fn layers_on_a_mesh_without_polygons_are_harmless() {
+    let uvs = layer("UV", "map", "ByPolygonVertex", "UV: *2 { a: 0,0 }\nUVIndex: *1 { a: 0 }");
+    assert_eq!(mesh(&format!("Vertices: *3 {{ a: 1,2,3 }}\n{uvs}")).meshes[0].positions, [Vec3::new(1.0, 2.0, 3.0)]);
+}
