@@ -72,7 +72,7 @@ impl Clips {
     }
 
     /// The same, but `--clip` only says where to start.
-    #[expect(dead_code, reason = "the viewer is not wired in yet")]
+    #[cfg(feature = "viewer")]
     pub fn apply_keeping_all(&self, scene: &mut Scene) -> Result<Chosen> {
         let (selected, renamed) = (self.split_and_find(scene)?, self.find_renamed(scene)?);
         self.edit(scene, selected, renamed)

@@ -96,9 +96,14 @@ impl Reading {
         Ok(scene)
     }
 
+    /// The same, but with no `--clips` and no `--texture`.
+    pub fn without_additions(&self) -> Self {
+        Self { clips: Vec::new(), texture: Vec::new(), ..self.clone() }
+    }
+
     /// The images that `input` uses as it is, and those that `--texture` names. No output may replace them.
     pub fn texture_files(&self, input: &Input) -> Vec<PathBuf> {
-        let plain = Self { no_textures: false, subdivide: 0, clips: Vec::new(), texture: Vec::new(), ..self.clone() };
+        let plain = Self { no_textures: false, subdivide: 0, ..self.without_additions() };
         let scene = plain.load(input, Progress::default()).unwrap_or_default();
         let assigned = self.texture.iter().filter_map(|it| split_assignment(it).1.canonicalize().ok());
         kugutsu::texture_files(&scene).chain(assigned).collect()

@@ -15,6 +15,7 @@ use kugutsu::{Limit, Model, Output, Warning, WarningKind};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 const SHEET_CELL: [u32; 2] = [256; 2];
 const SHEET_HINT: &str = "; --sheet draws them all in one picture";
@@ -202,10 +203,10 @@ impl Render {
         let mut scene = targets.load(index)?;
         self.objects.apply_for_picture(&mut scene);
         let chosen = self.clips.apply(&mut scene)?;
-        let model = Model::new(scene);
-        let surfaces = Surfaces::new(&model, &self.reading.limits());
+        let model = Arc::new(Model::new(scene));
+        let surfaces = Arc::new(Surfaces::new(&model, &self.reading.limits()));
         let drawn = match self.gpu {
-            true => return Err(window::not_built("--gpu")),
+            true => draw(&mut *window::gpu_backend(&model, &surfaces)?, chosen)?,
             false => draw(&mut CpuRenderer::new(&model, &surfaces), chosen)?,
         };
         *warnings = [model.warnings.clone(), surfaces.warnings()].concat();
