@@ -17,7 +17,7 @@ const COLUMNS: usize = 40;
 const ROWS: usize = 25;
 const SIZE: [u32; 2] = [1280, 720];
 const CPU_FRAMES: usize = 301;
-const GPU_FRAMES: usize = 5;
+const GPU_FRAMES: usize = 3;
 const STEP: f32 = 1.0 / 60.0;
 
 struct Crowd {
@@ -119,7 +119,7 @@ fn measure(model: kugutsu::Model) -> window::Result {
     let triangles: usize = model.instances().map(|(_, it)| model.draw_mesh(it.mesh).triangles().len()).sum();
     let (count, joints) = (crowd.members.len(), palettes.len() / crowd.members.len());
     println!("{count} characters of {triangles} triangles and {joints} palette entries");
-    println!("{}x{}, 4x MSAA, {} draw calls", SIZE[0], SIZE[1], canvas.renderer.draw_calls());
+    println!("{}x{}, 4x MSAA, draw calls: {}", SIZE[0], SIZE[1], canvas.renderer.draw_calls());
     println!(
         "{} ({:?}), medians of {CPU_FRAMES} frames, and of {GPU_FRAMES} on the GPU",
         adapter.name, adapter.backend

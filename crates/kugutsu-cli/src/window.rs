@@ -46,7 +46,7 @@ impl View {
         let mut scene = reading.load(&crate::inputs::Input::file(path, &search), Default::default())?;
         let (mut clip, mut time) = (None, None);
         if given.is_some() {
-            self.objects.apply(&mut scene);
+            self.objects.apply_for_picture(&mut scene);
             match self.clips.apply_keeping_all(&mut scene) {
                 Ok(chosen) => (clip, time) = (chosen.clip, self.clips.time.and(Some(chosen.time))),
                 // The model is still worth a look, and shows which clips it has.

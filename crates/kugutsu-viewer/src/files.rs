@@ -99,6 +99,11 @@ impl Watch {
         Ok(Self { _watcher: watcher, changes, latest: None })
     }
 
+    /// Takes over from `old`, with any change that it has yet to report.
+    pub fn succeeding(self, old: Option<Self>) -> Self {
+        Self { latest: old.and_then(|old| old.changes.try_iter().last().or(old.latest)), ..self }
+    }
+
     /// True once after each burst of changes.
     pub fn has_changed(&mut self, context: &egui::Context) -> bool {
         self.latest = self.changes.try_iter().last().or(self.latest);

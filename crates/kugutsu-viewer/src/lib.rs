@@ -66,7 +66,7 @@ impl Default for Options {
 
 /// Why there is no window.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot open a window: {0}\n`kugutsu render MODEL -o picture.png` needs no display and no graphics driver")]
+#[error("cannot open a window: {0}; `kugutsu render MODEL -o picture.png` needs no display and no graphics driver")]
 pub struct Error(String);
 
 impl From<eframe::Error> for Error {
@@ -74,7 +74,7 @@ impl From<eframe::Error> for Error {
         Self(match error {
             // The text of this one leads with a path into winit's source.
             eframe::Error::WinitEventLoop(_) => "there is no display to connect to".to_owned(),
-            eframe::Error::Wgpu(error) => format!("no graphics adapter can draw in it ({error})"),
+            eframe::Error::Wgpu(_) => "no graphics adapter can draw in it".to_owned(),
             other => other.to_string(),
         })
     }

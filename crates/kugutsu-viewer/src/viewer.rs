@@ -230,7 +230,7 @@ impl Viewer {
             self.context.send_viewport_cmd(ViewportCommand::Title(format!("{} - Kugutsu", files::name_of(path))));
             let files = self.document.iter().flat_map(Document::files).chain([path.clone()]);
             match Watch::new(&self.context, files) {
-                Ok(watch) => self.watch = Some(watch),
+                Ok(watch) => self.watch = Some(watch.succeeding(self.watch.take())),
                 Err(error) => self.tell(format!("Changes on disk will go unnoticed: {error}")),
             }
         }

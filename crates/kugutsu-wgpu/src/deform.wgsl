@@ -9,6 +9,7 @@ struct Layout {
     influences: u32,
     dual_shares: u32,
     shapes: u32,
+    normal_side: f32,
 }
 
 // What `poses::PoseLayout` writes: matrices as three rows, dual joints, and the weights of shapes.

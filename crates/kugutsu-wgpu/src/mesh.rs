@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use kugutsu_core::Model;
 use kugutsu_core::geometry::DrawShape;
 use kugutsu_core::scene::{MeshId, Skinning};
+use kugutsu_render::has_reversed_normals;
 use wgpu::BufferUsages;
 
 /// Stands for the start of an array that a mesh does not have.
@@ -25,7 +26,9 @@ pub(crate) struct Layout {
     dual_shares: u32,
     /// For each vertex and one more, where its entries start: a shape, then offsets of position and normal.
     shapes: u32,
-    padding: [u32; 3],
+    /// Multiplies the normals: -1 if the file has them pointing inwards.
+    normal_side: f32,
+    padding: [u32; 2],
 }
 
 pub(crate) struct GpuMesh {
@@ -61,7 +64,8 @@ impl GpuMesh {
                 [] => ABSENT,
                 shapes => words.lists(draw.vertices.len(), shapes.iter().zip(0..).flat_map(shape_entries)),
             },
-            padding: [0; 3],
+            normal_side: if has_reversed_normals(draw) { -1.0 } else { 1.0 },
+            padding: [0; 2],
         };
         let extra_uvs = draw.extra_uvs.iter().map(|uvs| words.array(uvs)).collect();
         let label = format!("the mesh {}", mesh.name);

@@ -110,7 +110,8 @@ fn surface_vertex(corner: Corner) -> Varying {
     var out: Varying;
     out.position = vec4f(vec4f(shaped.position, 1.0) * posed, 1.0) * placement;
     out.clip = globals.clip_from_world * vec4f(out.position, 1.0);
-    out.normal = normalize_or(shaped.normal * cofactors(turn) * handedness, vec3f(0.0, 1.0, 0.0));
+    let side = handedness * part.arrays.normal_side;
+    out.normal = normalize_or(shaped.normal * cofactors(turn) * side, vec3f(0.0, 1.0, 0.0));
     if part.arrays.tangents != ABSENT {
         let tangent = word_vec4(part.arrays.tangents + corner.index * 4);
         out.tangent = vec4f(normalize_or(tangent.xyz * turn, vec3f(1.0, 0.0, 0.0)), tangent.w * handedness);
