@@ -25,3 +25,10 @@ need_program() {
   cargo build --quiet
   KUGUTSU=$TARGET/debug/kugutsu
 }
+
+# Installs Blender as a Python module, and sets BPY to the Python that has it.
+need_blender() {
+  need_packages libxi6 libxxf86vm1 libxfixes3 libxrender1 libxkbcommon0 libgl1 libsm6
+  BPY=$TOOLS/bpy/bin/python
+  "$BPY" -m pip show --quiet bpy 2>/dev/null || { python3 -m venv "$TOOLS/bpy" && "$BPY" -m pip install --quiet bpy==5.0.1; }
+}

@@ -17,7 +17,7 @@ python_with() {
   echo "$TOOLS/$1/bin/python"
 }
 
-[ -f "$LARGE/scan.mqo" ] || "$(python_with blender bpy==5.0.1)" "$SHARED/tools/make-large-models.py" "$LARGE" >&2
+[ -f "$LARGE/scan.mqo" ] || { need_blender && "$BPY" "$SHARED/tools/make-large-models.py" "$LARGE"; } >&2
 
 echo "| Work | Peer | Kugutsu, one thread | Kugutsu, two threads |"
 echo "|---|---|---|---|"

@@ -26,3 +26,6 @@ mapfile -t files < <(find "$KUGUTSU_MODELS"/{suite,fbx} -iname '*.fbx' | grep -v
 "$judge" playback --run "$convert --hide jar2 --show 'bubbles_*'" "$jar"
 # Two of three boxes have one name, and ufbx keeps only the first. It reads all three from the binary twin.
 "$judge" playback --run '"$KUGUTSU" convert "$QUOTES" -o "$OUT" --include-hidden' "${QUOTES/_ascii/_binary}"
+
+need_blender
+"$BPY" .ci/fbx/from_blender.py "$KUGUTSU"

@@ -14,10 +14,10 @@ mod features;
 mod peer;
 mod scaling;
 
-use kugutsu_bench::{files_under, load_with_ufbx};
 use kugutsu::animation::{Deformer, Pose};
 use kugutsu::scene::Format;
 use kugutsu::{LoadOptions, Model};
+use kugutsu_bench::{files_under, load_with_ufbx};
 use rayon::ThreadPool;
 use std::error::Error;
 use std::hint::black_box;

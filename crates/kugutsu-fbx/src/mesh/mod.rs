@@ -90,8 +90,8 @@ pub fn add_meshes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sc
             }
             let materials = materials.of_instance(member.object, job.geometry, &built.slots, scene);
             if is_unpainted {
- materials.iter().flatten().for_each(|&material| scene[material].vertex_colors = false);
-}
+                materials.iter().flatten().for_each(|&material| scene[material].vertex_colors = false);
+            }
             scene[node].mesh = Some(MeshInstance { mesh, materials, skin });
         }
     }

@@ -46,7 +46,8 @@ pub fn read(import: &Import<'_>, geometry: Record<'_>, name: String, slots: &mut
         None => (geometry, Domain::named(geometry.string("MaterialAssignation"))),
     };
     // Exporters write -1 for polygons that have no material of their own.
-    let slots_of_faces = holder.array::<u32>("Materials").into_iter().map(|slot| slot.cast_signed().max(0).cast_unsigned());
+    let slots_of_faces =
+        holder.array::<u32>("Materials").into_iter().map(|slot| slot.cast_signed().max(0).cast_unsigned());
     mesh.face_slots = per_face(slots_of_faces.collect(), domain, mesh.face_ends.len());
     if let Some(element) = first("LayerElementHole") {
         let flags = per_face(element.array("Hole"), Domain::of(element), mesh.face_ends.len());

@@ -22,12 +22,17 @@ pub fn choose_bases(import: &Import<'_>, members: &mut [Member<'_>]) {
     let (settings, file) = (&import.settings, import.settings.basis);
     let is_blender = settings.is_blender();
     let has_plain_scales = members.iter().all(|it| it.parent.is_none() || it.inheritance == Inheritance::Matrix);
-    let axes = if settings.authored_z_up && !file.mirrors() {
-        vec![Z_UP, file.axes, Z_UP_FACING_BACK]
-    } else {
-        vec![file.axes]
+    // The candidates that the exporter makes likely come first. The others count only where they fit a node exactly.
+    let (axes, likely_axes) = match (file.mirrors(), settings.authored_z_up) {
+        (true, _) => (vec![file.axes], 1),
+        (false, true) => (vec![Z_UP, file.axes, Z_UP_FACING_BACK], 3),
+        (false, false) => (vec![file.axes, Z_UP], 1),
     };
-    let units = if is_blender && has_plain_scales { vec![1.0, file.scale, 0.01, 100.0] } else { vec![file.scale] };
+    let (units, likely_units) = match (has_plain_scales, is_blender) {
+        (false, _) => (vec![file.scale], 1),
+        (true, true) => (vec![1.0, file.scale, 0.01, 100.0], 2),
+        (true, false) => (vec![file.scale, file.scale * 100.0, file.scale / 100.0], 1),
+    };
 
     let removes_turn = |member: &Member<'_>, axes: DMat3| {
         let left = member.outer.node_rotation(member.placement.rotation(), &Basis { axes, scale: 1.0 });
@@ -39,8 +44,8 @@ pub fn choose_bases(import: &Import<'_>, members: &mut [Member<'_>]) {
     // Top nodes that the artist turned or scaled go with the majority of those that were left alone.
     let tops = || members.iter().filter(|member| member.parent.is_none());
     let usual = Basis {
-        axes: most_votes(&axes, |axes| tops().filter(|top| removes_turn(top, axes)).count()),
-        scale: most_votes(&units[..units.len().min(2)], |unit| tops().filter(|top| removes_scale(top, unit)).count()),
+        axes: most_votes(&axes[..likely_axes], |axes| tops().filter(|top| removes_turn(top, axes)).count()),
+        scale: most_votes(&units[..likely_units], |unit| tops().filter(|top| removes_scale(top, unit)).count()),
     };
 
     let has_instances = subtrees_with_instances(members);

@@ -220,3 +220,12 @@ fn cameras_and_lights_point_along_minus_z() {
         (LightKind::Spot { inner: 0.0, outer: 45_f32.to_radians() }, 2.5)
     );
 }
+
+#[test]
+fn a_conversion_left_by_an_unnamed_program_is_factored_out_too() {
+    let mut file = File::new();
+    file.mesh(0, "m", "PreRotation=-90,0,0; Lcl Scaling=0.01,0.01,0.01", TRIANGLE);
+    let model = file.load();
+    assert!(model.nodes[0].transform.matrix().abs_diff_eq(Transform::IDENTITY.matrix(), 1e-6));
+    assert_near(model.meshes[0].positions[2] * 100.0, [0.0, 0.0, -1.0]);
+}
