@@ -97,6 +97,7 @@ impl Array {
 enum Use {
     Vertices { stride: usize },
     Indices,
+    Matrices,
     Other,
     Image,
 }
@@ -130,7 +131,8 @@ impl<'a> Buffer<'a> {
     /// Gives an accessor for keys, matrices or sparse offsets, which is an earlier one if that has the same contents.
     pub fn add_shared(&mut self, array: Array) -> usize {
         self.known.get(&array).copied().unwrap_or_else(|| {
-            let accessor = self.add(array.clone(), Use::Other);
+            let usage = if array.element == Mat4::TYPE { Use::Matrices } else { Use::Other };
+            let accessor = self.add(array.clone(), usage);
             self.known.insert(array, accessor);
             accessor
         })
@@ -182,7 +184,7 @@ impl<'a> Buffer<'a> {
             match view.usage {
                 Use::Vertices { stride } => json.with("byteStride", stride).with("target", ARRAY_BUFFER),
                 Use::Indices => json.with("target", ELEMENT_ARRAY_BUFFER),
-                Use::Other | Use::Image => json,
+                Use::Matrices | Use::Other | Use::Image => json,
             }
         };
         self.views.iter().map(describe).collect()

@@ -135,8 +135,9 @@ fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<(Header, Decoder<'a>), D
             let common = ImageFormat::from_extension(format.extension()).ok_or(DecodeError::NotAnImage)?;
             let mut reader = ImageReader::with_format(Cursor::new(bytes), common);
             let mut allowed = image::Limits::no_limits();
-            // Sixteen bytes are the widest pixel. The floor leaves room for metadata.
-            allowed.max_alloc = Some(limits.get(Limit::ImagePixels).saturating_mul(16).max(1 << 26));
+            // Decoders count pixels against this, at up to sixteen bytes each. For PNG it bounds inflated metadata.
+            let for_pixels = if format == Format::Png { 0 } else { limits.get(Limit::ImagePixels).saturating_mul(16) };
+            allowed.max_alloc = Some(for_pixels.saturating_add(1 << 26));
             reader.limits(allowed);
             let decoder = reader.into_decoder().map_err(unreadable)?;
             let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
@@ -160,7 +161,8 @@ fn is_cut_short(format: Format, bytes: &[u8], pixels: u64) -> bool {
     let holds = |density: u64| pixels / density <= bytes.len() as u64;
     match format {
         Format::Png => !ends_with(b"IEND") || !holds(8 * 1032),
-        Format::Jpeg => !ends_with(&[0xff, 0xd9]),
+        Format::Jpeg => !ends_with(&[0xff, 0xd9]) || !holds(1024),
+        Format::Bmp => !holds(1024),
         Format::Tga => !holds(64),
         _ => false,
     }

@@ -9,7 +9,7 @@ pub use assign::{AssignError, assign_image, assign_texture};
 use crate::Format;
 use foldhash::{HashMap, HashSet};
 use index::{Tree, fold};
-use kugutsu_core::scene::{Image, ImageData, ImageId, MapKind, MaterialId};
+use kugutsu_core::scene::{self, Image, ImageData, ImageId, MapKind, MaterialId};
 use kugutsu_core::{Scene, Warning, WarningKind};
 use reach::{Home, Reach};
 use std::collections::{BTreeSet, VecDeque};
@@ -59,7 +59,7 @@ impl Search {
         if !untextured.is_empty() || scene.images.iter().any(|image| image.data.is_none()) {
             let stem = model.and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
             let home = model.and_then(|model| self.home(model));
-            let reach = Reach { home, media_folder: fold(&stem) + ".fbm", opened: &self.trees };
+            let reach = Reach { home, model_stem: fold(&stem), opened: &self.trees };
             let mut files = Files::default();
             for image in scene.images.iter_mut().filter(|image| image.data.is_none()) {
                 image.data = self.resolve(image).or_else(|| files.read(reach.locate(&image.stored_paths)?));
@@ -130,6 +130,10 @@ impl Files {
 
 /// The named materials that have no base colour map, and are on a mesh with UVs.
 fn untextured_materials(scene: &Scene) -> BTreeSet<MaterialId> {
+    // These are the artist's own documents, so no exporter can have lost a texture.
+    if matches!(scene.source.format, scene::Format::Mqo | scene::Format::Mqoz) {
+        return BTreeSet::new();
+    }
     let with_uvs = scene.instances().filter(|(_, instance)| !scene[instance.mesh].uv_sets.is_empty());
     let materials = with_uvs.flat_map(|(_, instance)| instance.materials.iter().flatten().copied());
     materials.filter(|&it| !scene[it].name.is_empty() && scene[it].map(MapKind::BaseColor).is_none()).collect()
@@ -142,7 +146,10 @@ fn guess_textures(scene: &mut Scene, untextured: &BTreeSet<MaterialId>, reach: &
         let name = &scene[material].name;
         // Blender numbers copies: `Skin.001`.
         let original = name.rsplit_once('.').filter(|(_, it)| it.len() == 3 && it.parse::<u16>().is_ok());
-        let file = reach.only_image_named(name).or_else(|| reach.only_image_named(original?.0));
+        let stem = original.map_or(&**name, |(stem, _)| stem);
+        let after_model = ["_", "", " ", "-"].map(|joint| format!("{}{joint}{stem}", reach.model_stem));
+        let mut names = [name.clone(), stem.to_owned()].into_iter().chain(after_model);
+        let file = names.find_map(|name| reach.only_image_named(&name));
         let Some(data) = file.filter(|file| !named.contains(file)).and_then(|file| files.read(file)) else { continue };
         let image = assign::image_of(data);
         let message = format!("has no texture, so it takes {}, which bears its name", image.name);

@@ -14,6 +14,9 @@ const SIBLINGS: [&str; 7] = ["textures", "texture", "tex", "images", "maps", "ma
 /// How many files and folders are looked at below each folder that nobody asked us to search.
 const MOST_ENTRIES: usize = 20_000;
 
+/// How far above a model's folder the root of its asset pack can be: `Pack/Models/FBX`.
+const PACK_DEPTH: usize = 2;
+
 /// A model's folder, then its siblings with the usual names.
 #[derive(Debug)]
 pub(super) struct Home(Vec<Tree>);
@@ -37,8 +40,8 @@ impl Home {
 
 pub(super) struct Reach<'a> {
     pub home: Option<Arc<Home>>,
-    /// The folder into which the FBX SDK unpacks this model's embedded images, folded.
-    pub media_folder: String,
+    /// The model's file name without its extension, folded.
+    pub model_stem: String,
     /// The trees that the caller has opened.
     pub opened: &'a [Arc<Tree>],
 }
@@ -87,7 +90,8 @@ impl Reach<'_> {
             let parts: Vec<String> = file.iter().rev().map(|part| fold(&part.to_string_lossy())).collect();
             let found_extension = split_extension(&parts[0]).1;
             let same_folders = wanted.rsplit('/').zip(&parts).skip(1).take_while(|(a, b)| a == b).count();
-            let is_own_media = parts.get(1) == Some(&self.media_folder);
+            // The FBX SDK unpacks a model's embedded images into such a folder.
+            let is_own_media = parts.get(1).and_then(|it| it.strip_suffix(".fbm")) == Some(&self.model_stem);
             let preference = EXTENSIONS.iter().position(|known| *known == found_extension);
             (found_extension != extension, Reverse(same_folders), !is_own_media, self.distance(file), preference, file)
         });
@@ -105,10 +109,18 @@ impl Reach<'_> {
     pub fn only_image_named(&self, name: &str) -> Option<PathBuf> {
         let stem = fold(name);
         let in_tier = |trees: Vec<&Tree>| -> Vec<PathBuf> {
-            trees.iter().flat_map(|tree| tree.named(&stem)).filter_map(|file| self.admit(file)).collect()
+            let near =
+                trees.iter().flat_map(|tree| tree.named(&stem).iter().filter(|file| self.is_same_pack(tree, file)));
+            near.filter_map(|file| self.admit(file)).collect()
         };
         let mut files = self.tiers().into_iter().map(in_tier).find(|files| !files.is_empty())?;
         files.pop().filter(|last| files.iter().all(|other| other == last))
+    }
+
+    /// A tree that holds the model may hold many unrelated ones, each with its own `Texture` or `Black`.
+    fn is_same_pack(&self, tree: &Tree, file: &Path) -> bool {
+        let holds_model = self.home.as_ref().is_some_and(|home| home.folder().starts_with(&tree.root));
+        !holds_model || self.distance(file).0 <= PACK_DEPTH
     }
 
     /// A file that has the name in `stored_path`, and was passed over.

@@ -19,6 +19,8 @@ pub(super) enum Coverage {
     Cutout,
     /// Some areas are translucent.
     Soft,
+    /// Much of the image is partly covered: smoke or glass, or else a mask for something other than opacity.
+    Hazy,
 }
 
 impl Coverage {
@@ -39,7 +41,9 @@ impl Coverage {
         }
         // An alpha test would erase or fill a translucent area, and fray a picture that is mostly edges.
         let visible = alphas().filter(|alpha| alpha >= PARTIAL.start()).count();
-        if flat * 200 > visible || partial * 5 >= visible {
+        if partial * 5 > bitmap.pixels.len() * 2 {
+            Self::Hazy
+        } else if flat * 200 > visible || partial * 5 >= visible {
             Self::Soft
         } else if least < 128 {
             Self::Cutout
@@ -50,7 +54,7 @@ impl Coverage {
 
     /// Whether the channel says where the surface shows.
     pub fn is_shaped(self) -> bool {
-        matches!(self, Self::Cutout | Self::Soft)
+        matches!(self, Self::Cutout | Self::Soft | Self::Hazy)
     }
 }
 

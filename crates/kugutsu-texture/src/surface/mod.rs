@@ -11,7 +11,7 @@ pub use picture::Picture;
 
 use foldhash::{HashMap, HashSet};
 use glam::{Vec3, Vec4};
-use kugutsu_core::scene::{AlphaMode, Filter, ImageId, Material, MaterialId, UvTransform, Wrap};
+use kugutsu_core::scene::{AlphaMode, Filter, Format, ImageId, Material, MaterialId, UvTransform, Wrap};
 use kugutsu_core::{Limits, Scene, Warning};
 use picture::Recipe;
 use rayon::prelude::*;
@@ -91,6 +91,8 @@ pub struct Surfaces {
     images: Vec<Arc<Picture>>,
     /// The names that mean something other than the first UV set on some mesh.
     further_uv_sets: HashSet<String>,
+    /// The authoring tool shows a colour image's alpha as opacity without being asked to.
+    alpha_is_opacity: bool,
     derived: Mutex<HashMap<Vec<u32>, Arc<Picture>>>,
 }
 
@@ -110,6 +112,7 @@ impl Surfaces {
             materials: materials.map(|material| (material, OnceLock::new())).collect(),
             images: scene.images.iter().enumerate().map(source).collect(),
             further_uv_sets: further.map(|set| set.name.clone()).collect(),
+            alpha_is_opacity: matches!(scene.source.format, Format::Mqo | Format::Mqoz),
             derived: Mutex::default(),
         }
     }

@@ -4,6 +4,7 @@ use super::alpha::Coverage;
 use super::compose::{Layer, Scalar};
 use super::picture::Recipe;
 use super::{Resolved, Surface, SurfaceMap, Surfaces};
+use crate::Format;
 use glam::Vec3;
 use kugutsu_core::scene::{AlphaMode, Channel, MapKind, Material, Texture};
 use kugutsu_core::{Warning, WarningKind};
@@ -27,14 +28,16 @@ pub(super) fn resolve(surfaces: &Surfaces, material: &Material) -> Resolved {
     let is_lost = |kind, found: bool| !found && material.map(kind).is_some();
     let emissive = if is_lost(MapKind::Emissive, emissive_map.is_some()) { Vec3::ZERO } else { material.pbr.emissive };
     let metalness = if is_lost(MapKind::Metallic, metallic.is_some()) { 0.0 } else { material.pbr.metallic };
+    let is_bare = is_lost(MapKind::BaseColor, base_color_map.is_some());
+    let color = if is_bare { color_under_texture(material) } else { material.pbr.base_color };
     let (occlusion_map, metallic_roughness_map) = resolver.pack(occlusion, roughness, metallic, metalness);
 
     let surface = Surface {
-        base_color: material.pbr.base_color.extend(material.opacity),
+        base_color: color.extend(material.opacity),
         metallic: metalness,
         roughness: material.pbr.roughness,
         emissive,
-        alpha_mode: material.alpha_mode.unwrap_or_else(|| alpha_mode(material.opacity, base_color_map.as_ref())),
+        alpha_mode: material.alpha_mode.unwrap_or_else(|| resolver.alpha_mode(base_color_map.as_ref())),
         unlit: material.unlit,
         double_sided: material.double_sided,
         vertex_colors: material.vertex_colors,
@@ -50,15 +53,12 @@ pub(super) fn resolve(surfaces: &Surfaces, material: &Material) -> Resolved {
     Resolved { surface, warnings: resolver.warnings }
 }
 
-fn alpha_mode(opacity: f32, color: Option<&SurfaceMap>) -> AlphaMode {
-    if opacity < 254.5 / 255.0 {
-        return AlphaMode::Blend;
-    }
-    match color.map_or(Coverage::Full, |map| map.picture.coverage()) {
-        Coverage::Full => AlphaMode::Opaque,
-        Coverage::Cutout => AlphaMode::Mask(0.5),
-        Coverage::Soft | Coverage::Blank => AlphaMode::Blend,
-    }
+/// The colour that the lost texture replaced, unless the authoring tool left black there.
+fn color_under_texture(material: &Material) -> Vec3 {
+    let classic = &material.classic;
+    let was_replaced = classic.diffuse == Vec3::splat(classic.factors.diffuse);
+    let stored = Some(classic.base_color).filter(|color| was_replaced && color.max_element() > 0.05);
+    material.pbr.base_color * stored.unwrap_or(Vec3::ONE).clamp(Vec3::ZERO, Vec3::ONE)
 }
 
 /// The map that repeats least, since a picture of one repeat of it also holds all of the others.
@@ -154,6 +154,25 @@ impl Resolver<'_> {
         let Some(opacity) = opacity else { return color };
         let color = color.filter(|color| color.picture.pixels().is_some());
         self.combined(color, [None, None, None, Some(opacity)], "alpha")
+    }
+
+    fn alpha_mode(&self, color: Option<&SurfaceMap>) -> AlphaMode {
+        // Games keep gloss and reflection masks in the fourth channel of these formats.
+        let may_be_mask = || {
+            let format = color.and_then(|map| map.picture.header()).map(|header| header.format);
+            matches!(format, Some(Format::Tga | Format::Dds | Format::Tiff | Format::Bmp))
+                && !self.surfaces.alpha_is_opacity
+                && self.material.map(MapKind::Opacity).is_none()
+        };
+        if self.material.opacity < 254.5 / 255.0 {
+            return AlphaMode::Blend;
+        }
+        match color.map_or(Coverage::Full, |map| map.picture.coverage()) {
+            Coverage::Full => AlphaMode::Opaque,
+            Coverage::Hazy if may_be_mask() => AlphaMode::Opaque,
+            Coverage::Cutout => AlphaMode::Mask(0.5),
+            Coverage::Soft | Coverage::Hazy | Coverage::Blank => AlphaMode::Blend,
+        }
     }
 
     /// The opacity map, unless the colour's own alpha says the same.

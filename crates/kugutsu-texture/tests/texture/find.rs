@@ -1,6 +1,6 @@
 use crate::{BLUE, GREEN, RED, plain, scene_with};
 use glam::Vec3;
-use kugutsu_core::scene::{Image, MapKind};
+use kugutsu_core::scene::{Format, Image, MapKind};
 use kugutsu_core::{Scene, WarningKind};
 use kugutsu_texture::{AssignError, Search, assign_texture};
 use std::fs;
@@ -173,6 +173,9 @@ fn an_untextured_material_takes_the_one_image_with_its_name() {
     assert_eq!(file_of(&scene), Some(&*disk.path("pack/textures/skin.png")));
     assert_eq!((scene.warnings[0].kind, scene.materials[0].pbr.base_color), (WarningKind::Guessed, Vec3::ONE));
 
+    let prefixed = Disk::with(&["pack/models/Hero_Skin.png"]);
+    assert_eq!(prefixed.load(&Search::default(), &[]).images[0].name, "Hero_Skin.png");
+
     let mut without_uvs = naming(&[]);
     without_uvs.meshes[0].uv_sets.clear();
     Search::default().find_images(&mut without_uvs, Some(&disk.path(MODEL)));
@@ -180,6 +183,23 @@ fn an_untextured_material_takes_the_one_image_with_its_name() {
 
     disk.put("pack/models/Skin.jpg", &plain(RED).to_png());
     assert!(disk.load(&Search::default(), &[]).images.is_empty());
+}
+
+#[test]
+fn a_name_is_no_reason_to_take_the_image_of_another_pack() {
+    let disk = Disk::with(&["all/other/skin.png"]);
+    let guesses = |tree: &str, model: &str, format| {
+        let (mut search, mut scene) = (Search::default(), naming(&[]));
+        disk.put(model, b"");
+        scene.source.format = format;
+        search.add_tree(disk.path(tree)).unwrap();
+        search.find_images(&mut scene, Some(&disk.path(model)));
+        !scene.images.is_empty()
+    };
+    assert!(guesses("all", "all/other/models/fbx/hero.fbx", Format::FbxBinary));
+    assert!(!guesses("all", "all/mine/models/fbx/hero.fbx", Format::FbxBinary));
+    assert!(guesses("all/other", "all/mine/models/fbx/hero.fbx", Format::FbxBinary));
+    assert!(!guesses("all", "all/other/hero.mqo", Format::Mqo));
 }
 
 #[test]

@@ -73,6 +73,27 @@ fn an_alpha_channel_that_is_zero_everywhere_is_unused() {
 }
 
 #[test]
+fn partial_alpha_all_over_a_tga_is_opacity_only_if_the_file_says_so() {
+    let tga = || embedded([&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, 8][..], &[9, 9, 9, 100]].concat());
+    let mut scene = scene_with(vec![(BaseColor, tga())]);
+    assert_eq!(resolve(&scene).alpha_mode, AlphaMode::Opaque);
+    scene.source.format = kugutsu_core::scene::Format::Mqo;
+    assert_eq!(resolve(&scene).alpha_mode, AlphaMode::Blend);
+    assert_eq!(resolve(&scene_with(vec![(BaseColor, tga()), (Opacity, tga())])).alpha_mode, AlphaMode::Blend);
+}
+
+#[test]
+fn a_lost_texture_uncovers_the_stored_colour() {
+    let mut scene = scene_with(vec![(BaseColor, Image::default())]);
+    let material = &mut scene.materials[0];
+    (material.pbr.base_color, material.classic.diffuse) = (Vec3::ONE, Vec3::ONE);
+    material.classic.base_color = Vec3::new(0.5, 0.25, 0.0);
+    assert_eq!(resolve(&scene).base_color.to_array(), [0.5, 0.25, 0.0, 1.0]);
+    scene.materials[0].classic.base_color = Vec3::ZERO;
+    assert_eq!(resolve(&scene).base_color.to_array(), [1.0; 4]);
+}
+
+#[test]
 fn an_opacity_map_is_merged_into_alpha() {
     let mut scene = scene([(BaseColor, Bitmap::from_fn(4, 4, |_, _| RED)), (Opacity, plain(grey(100)))]);
     let surface = resolve(&scene);
