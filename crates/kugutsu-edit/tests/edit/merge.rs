@@ -1,7 +1,7 @@
 use crate::rigs::*;
 use glam::{Quat, Vec3, vec3};
 use kugutsu_core::animation::{Clip, Pose, Track, Tracks};
-use kugutsu_core::scene::{Camera, CameraId, Morph, MorphId, Node, NodeId, Projection, Role, Transform};
+use kugutsu_core::scene::{Morph, MorphId, Node, NodeId, Role, Transform};
 use kugutsu_core::{Scene, WarningKind};
 use kugutsu_edit::{EditError, freeze, merge_clips, name_stock_clips};
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -131,14 +131,7 @@ fn a_joint_in_between_passes_its_turn_on_and_is_reported_but_a_camera_is_not() {
         Transform { rotation: degrees(Vec3::X, 30.0), ..Transform::from_translation(Vec3::X * 0.2) };
     add(&mut other, "LeftHand", Some(hand), Role::Joint, Transform::from_translation(Vec3::X * 0.3));
     let eye = add(&mut other, "Camera", Some(arm), Role::Object, Transform::IDENTITY);
-    let lens = Camera {
-        name: "".into(),
-        projection: Projection::Perspective { fov_y: 1.0 },
-        aspect: 1.0,
-        near: 0.1,
-        far: 9.0,
-    };
-    other[eye].camera = Some(CameraId::push(&mut other.cameras, lens));
+    add_camera(&mut other, eye);
 
     let scene = merged(Build::PLAIN.standing(), &other);
     assert_walks(&scene, 1.0, 2.0);

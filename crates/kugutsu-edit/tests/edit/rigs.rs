@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, vec3};
 use kugutsu_core::Scene;
 use kugutsu_core::animation::{Clip, NodeTracks, Pose, Track, Tracks};
-use kugutsu_core::scene::{Node, NodeId, Role, Transform};
+use kugutsu_core::scene::{Camera, CameraId, Node, NodeId, Projection, Role, Transform};
 
 #[track_caller]
 pub fn assert_near(actual: Vec3, expected: Vec3) {
@@ -16,6 +16,13 @@ pub fn degrees(axis: Vec3, angle: f32) -> Quat {
 
 pub fn add(scene: &mut Scene, name: &str, parent: Option<NodeId>, role: Role, transform: Transform) -> NodeId {
     NodeId::push(&mut scene.nodes, Node { name: name.into(), parent, role, transform, ..Node::default() })
+}
+
+/// It sees 4 m of height, from 0.5 m away.
+pub fn add_camera(scene: &mut Scene, node: NodeId) {
+    let projection = Projection::Orthographic { height: 4.0 };
+    let camera = Camera { name: String::new(), projection, aspect: 1.0, near: 0.5, far: 9.0 };
+    scene[node].camera = Some(CameraId::push(&mut scene.cameras, camera));
 }
 
 /// The node whose name ends in `name`.

@@ -80,14 +80,7 @@ fn a_camera_keeps_looking_along_its_minus_z_also_on_a_node_with_a_mesh_and_child
         let eye = add(&mut scene, "eye", None, Role::Object, looking_left);
         let target =
             add(&mut scene, "target", Some(eye), Role::Object, Transform::from_translation(vec3(1.0, 0.0, -5.0)));
-        let lens = Camera {
-            name: "".into(),
-            projection: Projection::Orthographic { height: 4.0 },
-            aspect: 1.0,
-            near: 0.5,
-            far: 9.0,
-        };
-        scene[eye].camera = Some(CameraId::push(&mut scene.cameras, lens));
+        add_camera(&mut scene, eye);
         let mesh = MeshId::push(&mut scene.meshes, Mesh { positions: vec![Vec3::NEG_Z], ..Mesh::default() });
         scene[eye].mesh = has_mesh.then_some(MeshInstance { mesh, materials: Vec::new(), skin: None });
 
