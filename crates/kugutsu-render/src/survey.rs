@@ -106,7 +106,7 @@ pub fn has_reversed_normals(mesh: &DrawMesh) -> bool {
     voters.clone().map(agreement).sum::<f32>() < -0.5 * voters.len() as f32
 }
 
-/// Where a draw vertex of the mesh on `node` would be in `pose` if only its strongest joint moved it.
+/// Where a draw vertex of the mesh on `node` would be in `pose` with plain linear skinning and no blend shapes.
 pub(crate) fn rough_position(model: &Model, pose: &Pose, node: NodeId, vertex: u32) -> Vec3 {
     let Some(instance) = &model[node].mesh else { return Vec3::ZERO };
     let mesh = model.draw_mesh(instance.mesh);
@@ -114,6 +114,7 @@ pub(crate) fn rough_position(model: &Model, pose: &Pose, node: NodeId, vertex: u
     let Some(skin) = instance.skin.map(|skin| &model[skin]) else {
         return pose.world(node).transform_point3(position);
     };
-    let joint = usize::from(mesh.joints[vertex as usize][0]);
-    pose.world(skin.joints[joint]).transform_point3(skin.inverse_binds[joint].transform_point3(position))
+    let pulls = mesh.joints[vertex as usize].map(usize::from).into_iter().zip(mesh.weights[vertex as usize]);
+    let placed = |joint: usize| pose.world(skin.joints[joint]) * (skin.inverse_binds[joint] * position.extend(1.0));
+    pulls.map(|(joint, weight)| placed(joint).truncate() * weight).sum()
 }

@@ -1,9 +1,9 @@
 //! The automatic camera, and requests that are refused.
 
 use crate::stage::*;
-use glam::{Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 use kugutsu_core::animation::Pose;
-use kugutsu_core::scene::{Scene, Transform};
+use kugutsu_core::scene::{Id, Influence, Scene, Skin, Transform, Weights};
 use kugutsu_core::{Limit, Limits};
 use kugutsu_render::*;
 
@@ -91,4 +91,17 @@ fn a_prop_parked_far_away_is_left_out() {
     // One that is not so far away, or is as large as the rest, is part of the model.
     assert_eq!(with_prop(0.5, 9.5), [154, 4, 246, 96]);
     assert_eq!(with_prop(1.5, 90.5), [154, 4, 246, 96]);
+}
+
+#[test]
+fn a_prop_is_found_where_all_its_joints_put_it() {
+    let mut prop = rectangle([0.0; 2], [0.5; 2], 0.0);
+    let pulls = |vertex| [(0, 0.6), (1, 0.4)].map(|(joint, weight)| (vertex, Influence { joint, weight }));
+    prop.weights = Some(Weights::gather(4, (0..4).flat_map(pulls), 0));
+    let mut scene = card(1.0, Vec3::ZERO);
+    let node = add(&mut scene, prop, lit([0.8; 3]));
+    scene[node].transform.translation.y = -1000.0;
+    scene.skins.push(Skin { joints: vec![Id::new(0), node], inverse_binds: vec![Mat4::IDENTITY; 2] });
+    scene[node].mesh.as_mut().unwrap().skin = Some(Id::new(0));
+    assert_eq!(extent(&still(scene, &front([400, 100]))), [108, 4, 292, 96]);
 }
