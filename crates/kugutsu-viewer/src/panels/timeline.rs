@@ -15,7 +15,7 @@ impl Viewer {
             if clip.is_none() {
                 ui.disable();
             }
-            let play = if clip.is_some_and(|clip| self.playback.is_running(clip)) { "⏸" } else { "⏵" };
+            let play = if clip.is_some_and(|clip| self.playback.is_running(clip)) { "⏸" } else { "▶" };
             for (icon, command, width) in
                 [("⏮", Command::PreviousFrame, 30.0), (play, Command::PlayPause, 44.0), ("⏭", Command::NextFrame, 30.0)]
             {
