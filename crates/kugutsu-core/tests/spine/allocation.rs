@@ -2,6 +2,7 @@
 
 use kugutsu_core::Model;
 use kugutsu_core::animation::{Player, Repeat};
+use kugutsu_core::geometry::pack::{self, PackedMesh, VertexWriter};
 use kugutsu_core::scene::Id;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -38,4 +39,19 @@ fn frames_after_the_first_allocate_nothing() {
         assert_eq!(player.vertices(Id::new(0)).len(), 99);
     }
     assert!(before > 0 && ALLOCATIONS.get() == before);
+}
+
+#[test]
+fn writing_packed_vertices_allocates_only_once() {
+    let mut player = Player::new(Model::new(crate::rig::rig(3, true).0));
+    let packed = PackedMesh::new(&player.model().draw_meshes()[0], &pack::Layout::direct3d9()).unwrap();
+    let (mut writer, mut locked) = (VertexWriter::default(), vec![0; packed.vertices().len()]);
+    let mut frame = || {
+        player.advance(0.03);
+        writer.write(player.model(), player.pose(), Id::new(0), &packed, &mut locked).unwrap();
+    };
+    frame();
+    let before = ALLOCATIONS.get();
+    (0..100).for_each(|_| frame());
+    assert_eq!(ALLOCATIONS.get(), before);
 }
