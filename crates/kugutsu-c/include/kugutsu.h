@@ -125,7 +125,7 @@ typedef struct {
     bool additive;
 } KgMaterialState;
 
-// The fixed-function view of a material, in display values. It has the layout of `D3DMATERIAL9`.
+// The fixed-function view of a material, with the colours that the file stores. It has the layout of `D3DMATERIAL9`.
 typedef struct {
     // Its alpha is the opacity.
     float diffuse[4];

@@ -38,7 +38,7 @@ pub struct KgMap {
     nearest: bool,
 }
 
-/// The fixed-function view of a material, in display values. It has the layout of `D3DMATERIAL9`.
+/// The fixed-function view of a material, with the colours that the file stores. It has the layout of `D3DMATERIAL9`.
 #[repr(C)]
 pub struct KgClassic {
     /// Its alpha is the opacity.
