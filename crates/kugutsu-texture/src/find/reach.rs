@@ -93,7 +93,11 @@ impl Reach<'_> {
             // The FBX SDK unpacks a model's embedded images into such a folder.
             let is_own_media = parts.get(1).and_then(|it| it.strip_suffix(".fbm")) == Some(&self.model_stem);
             let preference = EXTENSIONS.iter().position(|known| *known == found_extension);
-            (found_extension != extension, Reverse(same_folders), !is_own_media, self.distance(file), preference, file)
+            // A folder with a usual name beats, say, one of thumbnails that are named after their models.
+            let (up, down) = self.distance(file);
+            let is_usual_place = down <= 1 || parts.get(1).is_some_and(|folder| SIBLINGS.contains(&folder.as_str()));
+            let nearness = (up, !is_usual_place, down);
+            (found_extension != extension, Reverse(same_folders), !is_own_media, nearness, preference, file)
         });
         files.into_iter().find_map(|file| self.admit(file))
     }
