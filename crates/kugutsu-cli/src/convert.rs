@@ -10,7 +10,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kugutsu::animation::Pose;
 use kugutsu::edit::{self, Space, Up};
-use kugutsu::{Model, Output, SaveFormat, SaveOptions, Scene};
+use kugutsu::{Model, Output, SaveFormat, SaveOptions, Scene, Warning, WarningKind};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -109,10 +109,23 @@ impl Convert {
             SaveFormat::Glb | SaveFormat::Gltf => Model::with_tangents(scene),
             SaveFormat::Obj | SaveFormat::Bvh => Model::new(scene),
         };
+        let nothing_to_see = nothing_to_see(&model, format);
         let (max_influences, limits) = (self.max_influences.map(NonZeroUsize::get), self.reading.limits());
         let options = SaveOptions { format: Some(format), clip, time, max_influences, limits, include_hidden: false };
         let mut output = options.encode(&model, path)?;
         output.warnings.splice(..0, model.into_scene().warnings);
+        output.warnings.extend(nothing_to_see.map(|why| Warning::new(WarningKind::Unmatched, "", why)));
         Ok(output)
+    }
+}
+
+/// Why the output will show nothing, where its user would expect it to.
+fn nothing_to_see(model: &Model, format: SaveFormat) -> Option<&'static str> {
+    let is_keyed = || model.clips.iter().any(|clip| clip.tracks().nodes.iter().any(|it| !it.visibility.is_empty()));
+    match format {
+        SaveFormat::Obj if model.meshes.is_empty() => Some("the model has no mesh, so the OBJ file is empty"),
+        SaveFormat::Bvh => None,
+        _ if model.meshes.is_empty() || model.instances().any(|(node, _)| model[node].visible) || is_keyed() => None,
+        _ => Some("every mesh is hidden, and is left out; --include-hidden or --show GLOB keeps them"),
     }
 }
