@@ -12,7 +12,7 @@ const PARALLEL_OBJECTS: usize = 1000;
 /// An index into [`Document::objects`].
 pub type ObjectId = usize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     Model,
     Geometry,
@@ -218,7 +218,7 @@ impl<'a> Document<'a> {
                 (read_objects(), read_links())
             };
             graph.resolve(connections);
-            if links.is_none() && !is_binary && !graph.objects.is_empty() {
+            if links.is_none() && graph.objects.iter().any(|object| object.class == Class::Model) {
                 return Err(Cause::Truncated("before its Connections section".into()).into());
             }
         } else if version < 6000 && (is_binary || root.child("Model").is_some()) {

@@ -94,7 +94,10 @@ fn axes(global: &Properties<'_>) -> DMat3 {
 
 fn exporter(credits: [&[u8]; 3]) -> Exporter {
     let credits = credits.join(&b' ').to_ascii_lowercase();
-    let after = |word: &str| memchr::memmem::find(&credits, word.as_bytes()).map(|start| &credits[start..]);
+    let after = |word: &str| {
+        let starts_word = |start: &usize| *start == 0 || !credits[start - 1].is_ascii_alphabetic();
+        memchr::memmem::find_iter(&credits, word.as_bytes()).find(starts_word).map(|start| &credits[start..])
+    };
     if let Some(rest) = after("blender") {
         let digits = rest.iter().position(u8::is_ascii_digit).map_or(&[][..], |start| &rest[start..]);
         return Exporter::Blender(fast_float2::parse_partial(digits).map_or(2.8, |(version, _)| version));

@@ -23,6 +23,12 @@ impl<T: Key> Track<T> {
         let strays = |(t, value): (f32, T)| first.mix(last, t).distance(value) > 0.9 * allowed;
         let divisible = depth > 0 && (start as f32) < half as f32 && (half as f32) < end as f32;
         if divisible && [(0.5, middle), (0.25, early), (0.75, late)].into_iter().any(strays) {
+            // Halves of a cubic that are this straight at their middles are straight enough all along.
+            let is_straight = |from: T, to: T, middle: T| from.mix(to, 0.5).distance(middle) <= 0.6 * allowed;
+            if is_straight(first, middle, early) && is_straight(middle, last, late) {
+                self.push(half as f32, middle);
+                return self.push(end as f32, last);
+            }
             self.follow_span(curve, (start, half), [early, middle], tolerance, depth - 1);
             self.follow_span(curve, (half, end), [late, last], tolerance, depth - 1);
         } else {

@@ -163,6 +163,9 @@ impl Clip {
             for block in &timeline.blocks {
                 let (lanes, row) = (mask32x8::from_slice(simd, &block.lanes), block.row as usize);
                 match block.property {
+                    Property::Rotation if key == next => {
+                        mix(simd, next_rows::<4>(&mut from, &mut to, nodes, row), t, lanes)
+                    }
                     Property::Rotation => {
                         if let Some((from, to, out)) = next_rows::<4>(&mut from, &mut to, nodes, row) {
                             let (from, to) = (load_quats(simd, from), load_quats(simd, to));

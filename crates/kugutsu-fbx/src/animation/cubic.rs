@@ -48,11 +48,16 @@ fn bezier([a, b, c, d]: [f64; 4], t: f64) -> f64 {
 }
 
 /// Inverts the time curve, which never falls. Newton's steps are kept inside a shrinking bracket.
+#[inline]
 fn parameter_at(times @ [_, a, b, _]: [f64; 4], time: f64) -> f64 {
+    // Weights are stored to four digits, so plain handles come out a little off a third. One correction then does.
+    if (a - 1.0 / 3.0).abs() + (b - 2.0 / 3.0).abs() < 1e-3 {
+        return 2.0 * time - bezier(times, time);
+    }
     let (mut low, mut high, mut t) = (0.0, 1.0, time);
     for _ in 0..50 {
         let error = bezier(times, t) - time;
-        if error.abs() < 1e-12 {
+        if error.abs() < 1e-9 {
             break;
         }
         (low, high) = if error < 0.0 { (t, high) } else { (low, t) };

@@ -4,7 +4,8 @@ use super::cubic::{Cubic, Side, slope};
 use super::keys::{Keys, flag};
 use crate::record::Record;
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 /// What a curve does beyond its first or last key.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +48,8 @@ pub struct Curve<'a> {
     ticks_per_second: f64,
     /// Baking moves forwards, so the key last used is the best guess for the next.
     cursor: Cell<usize>,
-    cubic: Cell<(usize, Cubic)>,
+    /// The cubic span last used.
+    cubic: RefCell<(Range<f64>, Cubic)>,
 }
 
 impl<'a> Curve<'a> {
@@ -64,7 +66,7 @@ impl<'a> Curve<'a> {
         let has_jumps = flags & flag::CONSTANT != 0
             || beyond.iter().any(|it| matches!(it, Beyond::Repeat { .. }))
             || keys.times.array_windows().fold(false, |found, [a, b]| found | (a == b));
-        let (cursor, cubic) = (Cell::new(0), Cell::new((usize::MAX, Cubic::default())));
+        let (cursor, cubic) = (Cell::new(0), RefCell::default());
         let has_cubics = flags & flag::CUBIC != 0;
         Self {
             keys,
@@ -166,15 +168,19 @@ impl<'a> Curve<'a> {
                 let t = (time - start) / (end - start);
                 return f64::from(from) * (1.0 - t) + f64::from(to) * t;
             }
+        } else if !self.has_jumps && self.keys.times.get(self.cursor.get() + 1) == Some(&time) {
+            self.cursor.set(self.cursor.get() + 1);
+            return self.keys.values[self.cursor.get()].into();
         }
         self.anywhere(time)
     }
 
     fn anywhere(&self, time: f64) -> f64 {
-        let next = self.cursor.get() + 1;
-        if !self.has_jumps && self.keys.times.get(next) == Some(&time) {
-            self.cursor.set(next);
-            return self.keys.values[next].into();
+        if let (span, cubic) = &*self.cubic.borrow()
+            && span.start < time
+            && time < span.end
+        {
+            return cubic.at((time - span.start) / (span.end - span.start));
         }
         let (time, offset) = self.folded(time);
         self.between_keys(time) + offset
@@ -234,10 +240,11 @@ impl<'a> Curve<'a> {
                 }
             }
             flags if flags & flag::CUBIC != 0 => {
-                if self.cubic.get().0 != key {
-                    self.cubic.set((key, Cubic::new(keys, key, self.ticks_per_second)));
+                let (span, cubic) = &mut *self.cubic.borrow_mut();
+                if *span != (start..end) {
+                    (*span, *cubic) = (start..end, Cubic::new(keys, key, self.ticks_per_second));
                 }
-                self.cubic.get().1.at(t)
+                cubic.at(t)
             }
             _ => value + (next - value) * t,
         }

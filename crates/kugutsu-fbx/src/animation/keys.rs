@@ -4,6 +4,7 @@ use crate::document::Document;
 use crate::record::{Bits, Element, Record};
 use foldhash::HashMap;
 use std::cell::OnceCell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The bits of `KeyAttrFlags`.
@@ -56,6 +57,7 @@ pub struct Keys<'a> {
 pub struct Decoder {
     times: Shared<f64>,
     values: Shared<f32>,
+    pub has_repaired: AtomicBool,
 }
 
 type Shared<T> = Mutex<HashMap<Box<[u8]>, Arc<Vec<T>>>>;
@@ -90,8 +92,19 @@ fn repair_times(times: &mut [f64]) {
     }
 }
 
-fn repair_values(values: &mut [f32]) {
-    crate::mesh::zero_unless_finite(values);
+impl Decoder {
+    /// A value that is not a number takes the one before it.
+    fn repair_values(&self, values: &mut [f32]) {
+        let is_usable = |value: &f32| value.abs() < 1e30;
+        if !values.iter().fold(true, |sound, value| sound & is_usable(value)) {
+            self.has_repaired.store(true, Relaxed);
+            let mut last = values.iter().copied().find(is_usable).unwrap_or(0.0);
+            for value in values {
+                last = Some(*value).filter(is_usable).unwrap_or(last);
+                *value = last;
+            }
+        }
+    }
 }
 
 /// What a curve's record holds.
@@ -110,7 +123,7 @@ impl Decoder {
                 b"KeyTime" => times = Some(child),
                 b"KeyValueFloat" => values = Some(child),
                 b"KeyAttrFlags" => flags = Some(child),
-                b"Key" => return old_keys(record, child, document.version).map(Decoded::Keys),
+                b"Key" => return old_keys(self, record, child, document.version).map(Decoded::Keys),
                 _ => {}
             }
             if flags.is_some() && values.is_some() && times.is_some() {
@@ -123,14 +136,18 @@ impl Decoder {
         if may_be_still && let Some(value) = values.only_number::<f32>().filter(|value| value.abs() < 1e30) {
             return Some(Decoded::Still(value));
         }
-        let values = shared(&self.values, values, repair_values);
+        let mut values = shared(&self.values, values, |values| self.repair_values(values));
         if may_be_still && values.iter().all(|value| *value == values[0]) {
             return values.first().copied().map(Decoded::Still);
         }
 
-        let times = Some(shared(&self.times, times, repair_times)).filter(|times| !times.is_empty())?;
+        let mut times = shared(&self.times, times, repair_times);
+        let count = times.len().min(values.len());
         if times.len() != values.len() {
-            record.malformed(&format!("has {} times but {} values", times.len(), values.len()));
+            self.has_repaired.store(true, Relaxed);
+            (times, values) = (Arc::new(times[..count].to_vec()), Arc::new(values[..count].to_vec()));
+        }
+        if count == 0 {
             return None;
         }
         let run_flags = flags.map_or_else(Vec::new, |flags| flags.numbers());
@@ -180,7 +197,7 @@ impl Keys<'_> {
 }
 
 fn usable(mut handles: Handles) -> Handles {
-    repair_values(&mut handles.numbers);
+    crate::mesh::zero_unless_finite(&mut handles.numbers);
     Handles {
         weights: handles.weights.map(|weight| if weight >= 0.0 { weight.min(1.0) } else { PLAIN_WEIGHT }),
         ..handles
@@ -188,7 +205,7 @@ fn usable(mut handles: Handles) -> Handles {
 }
 
 /// Each key is a time, a value, and a letter for its interpolation, which more letters and numbers may follow.
-fn old_keys<'a>(record: Record<'a>, list: Record<'a>, version: u32) -> Option<Keys<'a>> {
+fn old_keys<'a>(decoder: &Decoder, record: Record<'a>, list: Record<'a>, version: u32) -> Option<Keys<'a>> {
     let usual = if version < 5000 {
         4003
     } else if version < 6000 {
@@ -212,7 +229,7 @@ fn old_keys<'a>(record: Record<'a>, list: Record<'a>, version: u32) -> Option<Ke
         run_handles.push(usable(handles));
     }
     repair_times(&mut times);
-    repair_values(&mut values);
+    decoder.repair_values(&mut values);
     let (run_of_key, run_handles) = (OnceCell::from((0..times.len() as u32).collect::<Vec<_>>()), run_handles.into());
     let (times, values) = (Arc::new(times), Arc::new(values));
     (!times.is_empty()).then_some(Keys {

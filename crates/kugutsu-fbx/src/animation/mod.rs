@@ -14,9 +14,9 @@ use crate::node::{Hierarchy, finite};
 use channel::{Channel, Quantity};
 use glam::DVec3;
 use keys::{Decoded, Decoder};
-use kugutsu_core::Scene;
 use kugutsu_core::animation::{NodeTracks, Tolerances, Track, Tracks};
 use kugutsu_core::scene::MorphId;
+use kugutsu_core::{Scene, WarningKind};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use take::{Driver, Finder, Take, Target};
@@ -44,7 +44,7 @@ pub fn bake(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, sce
     let takes = Finder { import, hierarchy, morphs }.takes();
     let (decoder, tolerances, finished) = (&Decoder::default(), &OnceLock::new(), AtomicUsize::new(0));
     let drivers: usize = takes.iter().map(|take| take.drivers.len()).sum();
-    import.map(&takes, |take| {
+    let clips = import.map(&takes, |take| {
         let (range, seconds_per_tick) = (range(import, decoder, take), import.settings.ticks_per_second.recip());
         let baker = Baker { import, hierarchy, scene, decoder, tolerances, take, range, seconds_per_tick };
         let same_owner = |a: &Driver<'_>, b: &Driver<'_>| match (a.target, b.target) {
@@ -70,7 +70,15 @@ pub fn bake(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, sce
         }
         drop_defaults(&mut tracks, scene);
         tracks
-    })
+    });
+    if decoder.has_repaired.load(Relaxed) {
+        import.warn(
+            WarningKind::Repaired,
+            "",
+            "some animation keys lack a time or a number, and their neighbours hold instead",
+        );
+    }
+    clips
 }
 
 /// The range that the take declares, or failing that the one that its keys span.

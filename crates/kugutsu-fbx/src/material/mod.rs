@@ -2,7 +2,10 @@
 
 mod classic;
 mod texture;
+mod unpainted;
 mod vendor;
+
+pub use unpainted::ignore_unpainted_colors;
 
 use crate::document::{Class, ObjectId};
 use crate::import::Import;
@@ -28,11 +31,12 @@ pub struct Materials<'a> {
     import: &'a Import<'a>,
     textures: Textures<'a>,
     known: HashMap<(Option<ObjectId>, Vec<Binding<'a>>), MaterialId>,
+    shared: HashMap<(ObjectId, Class), Vec<ObjectId>>,
 }
 
 impl<'a> Materials<'a> {
     pub fn new(import: &'a Import<'a>) -> Self {
-        Self { import, textures: Textures::new(import), known: HashMap::default() }
+        Self { import, textures: Textures::new(import), known: HashMap::default(), shared: HashMap::default() }
     }
 
     /// The material of each slot of `geometry`, as `model` shows it.
@@ -43,20 +47,11 @@ impl<'a> Materials<'a> {
         slots: &[Slot],
         scene: &mut Scene,
     ) -> Vec<Option<MaterialId>> {
-        let document = &self.import.document;
-        let members = |class| {
-            let owners =
-                [model, geometry].into_iter().chain(document.links_from(geometry).map(|link| link.target).take(1));
-            owners
-                .map(|owner| document.members(owner, class).collect::<Vec<_>>())
-                .find(|it| !it.is_empty())
-                .unwrap_or_default()
-        };
-        let objects = members(Class::Material);
-        let materials: Vec<Option<MaterialId>> = if slots.is_empty() {
+        let objects = self.members(model, geometry, Class::Material);
+        if slots.is_empty() {
             objects.iter().map(|&object| Some(self.get(Some(object), Vec::new(), scene))).collect()
         } else {
-            let textures = members(Class::Texture);
+            let textures = self.members(model, geometry, Class::Texture);
             let of_slot = |slot: &Slot| {
                 let object = objects.get(slot.material as usize).or(objects.first()).copied();
                 let bind = |it: &SlotTexture| {
@@ -71,8 +66,15 @@ impl<'a> Materials<'a> {
                 (object.is_some() || !bindings.is_empty()).then(|| self.get(object, bindings, scene))
             };
             slots.iter().map(of_slot).collect()
-        };
-        materials
+        }
+    }
+
+    /// The model's own objects of `class`. An instance that has none takes those of its geometry or its original.
+    fn members(&mut self, model: ObjectId, geometry: ObjectId, class: Class) -> Vec<ObjectId> {
+        let document = &self.import.document;
+        let of = |owner| Some(document.members(owner, class).collect::<Vec<_>>()).filter(|found| !found.is_empty());
+        let shared = || of(geometry).or_else(|| of(document.links_from(geometry).next()?.target)).unwrap_or_default();
+        of(model).unwrap_or_else(|| self.shared.entry((geometry, class)).or_insert_with(shared).clone())
     }
 
     /// Adds the materials that no mesh uses.

@@ -75,7 +75,8 @@ pub struct Textures<'a> {
     import: &'a Import<'a>,
     /// An embedded file is stored once, with one of the videos that name it.
     contents: HashMap<[&'a [u8]; 2], Record<'a>>,
-    images: HashMap<[&'a [u8]; 2], ImageId>,
+    /// By their paths and, where different files are embedded under the same paths, by the texture.
+    images: HashMap<([&'a [u8]; 2], Option<ObjectId>), ImageId>,
 }
 
 /// The relative and the absolute path.
@@ -192,7 +193,11 @@ impl<'a> Textures<'a> {
         let named = candidates.into_iter().flatten().find(|paths| paths.iter().any(|path| !path.is_empty()));
         let key = named.or(embedded.map(|_| [import.object(texture).name, &[]]))?;
 
-        Some(*self.images.entry(key).or_insert_with(|| {
+        let usual = video.and_then(|video| self.contents.get(&paths(video)));
+        let is_unusual = usual
+            .zip(embedded)
+            .is_some_and(|(a, b)| !std::ptr::eq(a.name, b.name) && a.stored_values() != b.stored_values());
+        Some(*self.images.entry((key, is_unusual.then_some(texture))).or_insert_with(|| {
             let all = [key].into_iter().chain(video.map(paths)).flatten().filter(|path| !path.is_empty());
             let mut stored_paths = Vec::new();
             for path in all.map(|path| import.text(path)) {

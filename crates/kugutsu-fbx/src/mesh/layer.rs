@@ -38,6 +38,8 @@ pub struct Stored<T> {
     pub domain: Option<Domain>,
     pub values: Vec<T>,
     pub indices: Vec<u32>,
+    /// No value had to be replaced by zero.
+    pub is_finite: bool,
 }
 
 impl<T: Pod> Stored<T> {
@@ -48,13 +50,20 @@ impl<T: Pod> Stored<T> {
             _ if is_large(element, indices) => import.join(|| element.array(values), || element.array(indices)),
             _ => (element.array(values), element.array(indices)),
         };
-        zero_unless_finite(&mut numbers);
-        Self { domain: Domain::of(element), values: group(numbers), indices }
+        let is_finite = zero_unless_finite(&mut numbers);
+        Self { domain: Domain::of(element), values: group(numbers), indices, is_finite }
     }
 
     /// The attribute, or `None` if the element is empty or maps to nothing that corners have.
     pub fn fit(self, import: &Import<'_>, mesh: &Mesh, what: &str) -> Option<Attribute<T>> {
-        let Self { domain, mut values, mut indices } = self;
+        let Self { domain, mut values, mut indices, is_finite } = self;
+        if !is_finite {
+            import.warn(
+                WarningKind::Repaired,
+                &mesh.name,
+                format!("some of its {what} are not numbers, and were set to zero"),
+            );
+        }
         let last = values.len().checked_sub(1)? as u32;
         let entries = if indices.is_empty() { values.len() } else { indices.len() };
         let (corners, vertices, faces) = (mesh.corners.len(), mesh.positions.len(), mesh.face_ends.len());

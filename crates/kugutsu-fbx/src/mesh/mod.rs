@@ -13,7 +13,7 @@ pub use shapes::Morphs;
 
 use crate::document::{Class, ObjectId};
 use crate::import::Import;
-use crate::material::{Materials, Slot};
+use crate::material::{Materials, Slot, ignore_unpainted_colors};
 use crate::node::{Hierarchy, Member};
 use foldhash::HashMap;
 use glam::{DAffine3, DMat4};
@@ -61,7 +61,7 @@ pub fn add_meshes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sc
     let mut materials = Materials::new(import);
     scene.meshes.reserve(jobs.len());
     for (job, built) in jobs.iter().zip(built).filter_map(|(job, built)| Some((job, built?))) {
-        let is_unpainted = is_unpainted(&built.mesh);
+        let last_slot = built.mesh.face_slots.iter().max().map_or(0, |&slot| slot as usize);
         let mesh = Id::push(&mut scene.meshes, built.mesh);
         let mut shared_skin = None;
         for &user in &job.users {
@@ -89,20 +89,19 @@ pub fn add_meshes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sc
                 scene[node].role = Role::RigControl;
             }
             let materials = materials.of_instance(member.object, job.geometry, &built.slots, scene);
-            if is_unpainted {
-                materials.iter().flatten().for_each(|&material| scene[material].vertex_colors = false);
+            if !materials.is_empty() && last_slot >= materials.len() {
+                import.warn(
+                    WarningKind::Repaired,
+                    &scene[node].name,
+                    "some polygons name a material that it does not have, and get none",
+                );
             }
             scene[node].mesh = Some(MeshInstance { mesh, materials, skin });
         }
     }
     materials.finish(scene);
+    ignore_unpainted_colors(scene);
     morphs
-}
-
-/// Exporters fill a colour set that was never painted with black.
-fn is_unpainted(mesh: &Mesh) -> bool {
-    let is_blank = |color: &glam::Vec4| color.truncate().max_element() <= 0.0 || color.w <= 0.0;
-    mesh.color_sets.first().is_some_and(|set| set.colors.values.iter().all(is_blank))
 }
 
 fn build(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, job: &Job) -> Option<Built> {

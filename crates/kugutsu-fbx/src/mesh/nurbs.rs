@@ -98,7 +98,12 @@ impl Spline {
 
 /// The control points, multiplied by their weights.
 fn control_points(record: Record<'_>) -> Vec<DVec4> {
-    record.array::<f64>("Points").as_chunks().0.iter().map(|&[x, y, z, w]| DVec4::new(x * w, y * w, z * w, w)).collect()
+    let numbers: Vec<f64> = record.array("Points");
+    // MotionBuilder leaves the weights out of a patch.
+    if numbers.len() as f64 == 3.0 * record.array::<f64>("Dimensions").iter().product::<f64>() {
+        return numbers.as_chunks().0.iter().map(|&[x, y, z]| DVec4::new(x, y, z, 1.0)).collect();
+    }
+    numbers.as_chunks().0.iter().map(|&[x, y, z, w]| DVec4::new(x * w, y * w, z * w, w)).collect()
 }
 
 fn project(point: DVec4) -> Vec3 {

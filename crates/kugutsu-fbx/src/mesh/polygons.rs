@@ -4,7 +4,7 @@ use super::layer::{Domain, Stored, elements, group, is_large, per_face};
 use super::{edges, texture_layers};
 use crate::import::Import;
 use crate::material::Slot;
-use crate::record::Record;
+use crate::record::{DECIMAL_COMMAS, Record};
 use crate::settings::Exporter;
 use glam::{Vec2, Vec3, Vec4};
 use kugutsu_core::WarningKind;
@@ -74,7 +74,11 @@ pub fn line_mesh(name: String, positions: Vec<Vec3>, segments: Vec<[u32; 2]>) ->
 }
 
 fn topology(import: &Import<'_>, geometry: Record<'_>, name: String) -> Mesh {
-    faces(import, name, geometry.array("Vertices"), geometry.array("PolygonVertexIndex"))
+    let coordinates: Vec<f32> = geometry.array("Vertices");
+    if let Some(record) = geometry.child("Vertices").filter(|it| it.is_split_at_decimal_commas(coordinates.len())) {
+        record.malformed(DECIMAL_COMMAS);
+    }
+    faces(import, name, coordinates, geometry.array("PolygonVertexIndex"))
 }
 
 /// In `corners`, the last of each face has its bits inverted.
@@ -112,7 +116,7 @@ fn old_normals(import: &Import<'_>, record: Record<'_>, mesh: &Mesh) -> Option<S
     let (per_corner, per_vertex) = (values.len() == mesh.corners.len(), values.len() == mesh.positions.len());
     let domain =
         if per_vertex && (!per_corner || import.document.version <= 5000) { Domain::Vertex } else { Domain::Corner };
-    (per_corner || per_vertex).then_some(Stored { domain: Some(domain), values, indices: Vec::new() })
+    (per_corner || per_vertex).then_some(Stored { domain: Some(domain), values, indices: Vec::new(), is_finite: true })
 }
 
 /// Version 6 keeps a UV set that only, say, the bump map uses in an element of its own kind.

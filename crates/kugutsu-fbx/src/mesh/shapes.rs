@@ -6,8 +6,8 @@ use crate::import::Import;
 use crate::legacy::NESTED;
 use foldhash::HashMap;
 use glam::Vec3;
-use kugutsu_core::WarningKind;
 use kugutsu_core::scene::{BlendShape, Id, Morph, MorphId, Scene};
+use kugutsu_core::{Limit, WarningKind};
 
 /// Which morph each channel became.
 #[derive(Default)]
@@ -78,6 +78,12 @@ impl Morphs {
             let record = import.object(shape).record;
             let (mut vertices, mut offsets): (Vec<u32>, Vec<Vec3>) =
                 (record.array("Indexes"), group(record.array("Vertices")));
+            // A shape that several channels share is copied for each.
+            if import.document.links_from(shape).nth(1).is_some()
+                && !import.spend(Limit::Generated, 4.0 * offsets.len() as f64)
+            {
+                break;
+            }
             let mut full_weight = 1.0;
             if !import.settings.is_blender() {
                 full_weight =

@@ -121,9 +121,8 @@ impl Binding {
     ) -> Skin {
         let mut skin = Skin::default();
         for joint in &self.joints {
-            let rebuilt = || {
-                joint.bind_world.unwrap_or_else(|| world(hierarchy, joint.member)).inverse() * world(hierarchy, user)
-            };
+            let rebuilt =
+                || joint.bind_world.unwrap_or_else(|| hierarchy.world(joint.member)).inverse() * hierarchy.world(user);
             let bind = hierarchy.members[joint.member].inner.matrix() * joint.bind.unwrap_or_else(rebuilt) * to_file;
             skin.inverse_binds.push(Some(DMat4::from(bind).as_mat4()).filter(Mat4::is_finite).unwrap_or_default());
             skin.joints.push(Id::new(joint.member));
@@ -138,12 +137,4 @@ impl Binding {
         }
         skin
     }
-}
-
-/// A member's world matrix in the file's space and default pose.
-fn world(hierarchy: &Hierarchy<'_>, member: usize) -> DAffine3 {
-    let lineage = std::iter::successors(Some(&hierarchy.members[member]), |it| {
-        it.parent.map(|parent| &hierarchy.members[parent])
-    });
-    lineage.fold(DAffine3::IDENTITY, |below, member| member.placement.matrix() * below)
 }

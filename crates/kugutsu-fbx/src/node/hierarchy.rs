@@ -6,8 +6,10 @@ use crate::document::{Class, ObjectId};
 use crate::import::Import;
 use crate::property::{Properties, Property, properties_of};
 use foldhash::HashMap;
+use glam::DAffine3;
 use kugutsu_core::WarningKind;
 use kugutsu_core::scene::Basis;
+use std::sync::OnceLock;
 
 #[derive(Clone)]
 pub struct Member<'a> {
@@ -53,7 +55,7 @@ impl<'a> Member<'a> {
             match property.name {
                 name if let Some(term) = Term::named(name) => match property.vector() {
                     Some(_) if !import.document.is_binary && property.values().nth(3).is_some() => {
-                        property.malformed("has too many numbers: the file was saved with decimal commas, so its numbers cannot be told apart");
+                        property.malformed(crate::record::DECIMAL_COMMAS);
                     }
                     Some(vector) => self.placement[term] = vector,
                     None => {
@@ -83,6 +85,7 @@ pub struct Hierarchy<'a> {
     /// For each object that is a model, its index in `members`.
     index_of: Vec<Option<u32>>,
     pub has_skins: bool,
+    worlds: OnceLock<Vec<DAffine3>>,
 }
 
 impl<'a> Hierarchy<'a> {
@@ -120,7 +123,24 @@ impl<'a> Hierarchy<'a> {
         }
         share_copied_geometry(import, &mut members);
         super::frame::choose_bases(import, &mut members);
-        Self { members, index_of, has_skins: import.document.all(Class::Skin).next().is_some() }
+        Self {
+            members,
+            index_of,
+            has_skins: import.document.all(Class::Skin).next().is_some(),
+            worlds: OnceLock::new(),
+        }
+    }
+
+    /// A member's world matrix in the file's space and default pose.
+    pub fn world(&self, member: usize) -> DAffine3 {
+        let all = || {
+            let mut worlds = Vec::with_capacity(self.members.len());
+            for Member { parent, placement, .. } in &self.members {
+                worlds.push(parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]) * placement.matrix());
+            }
+            worlds
+        };
+        self.worlds.get_or_init(all)[member]
     }
 
     pub fn member_of(&self, object: ObjectId) -> Option<usize> {
@@ -135,7 +155,22 @@ fn read_member<'a>(import: &Import<'a>, mut member: Member<'a>, mut for_limits_o
     member.attribute = document.members(member.object, Class::NodeAttribute).next().unwrap_or(member.object);
     member.kind =
         [import.object(member.attribute).kind, object.kind].into_iter().find(|it| !it.is_empty()).unwrap_or(&[]);
-    member.geometry = document.members(member.object, Class::Geometry).next();
+    let mut geometries = document.members(member.object, Class::Geometry);
+    member.geometry = geometries.next();
+    if geometries.any(|other| Some(other) != member.geometry) {
+        import.warn(
+            WarningKind::Unsupported,
+            &import.name(member.object),
+            "it has several geometries, of which only the first is used",
+        );
+    }
+    if document.links_to(member.object).any(|link| link.property == b"LookAtProperty") {
+        import.warn(
+            WarningKind::Unsupported,
+            &import.name(member.object),
+            "it is not turned to face its look-at target",
+        );
+    }
     if document.version < 7000 {
         let is_geometry = object.kind == b"TrimNurbsSurface";
         if is_geometry || object.record.children().any(|child| child.is("Vertices") || child.is("Points")) {
@@ -176,10 +211,12 @@ type Placed = (ObjectId, Option<usize>);
 fn depth_first(import: &Import<'_>) -> (Vec<Placed>, Vec<Option<u32>>) {
     let document = &import.document;
     let models: Vec<ObjectId> = document.all(Class::Model).filter(|&model| !is_viewport(import, model)).collect();
-    let parent_of = |model: ObjectId| {
-        let links = document.links_from(model).filter(|link| link.property.is_empty());
-        links.map(|link| link.target).filter(|&target| import.object(target).class == Class::Model).last()
-    };
+    let mut parents = vec![None; document.objects.len()];
+    for &model in &models {
+        let owners = document.links_from(model).filter(|link| link.property.is_empty()).map(|link| link.target);
+        parents[model] = owners.filter(|&owner| import.object(owner).class == Class::Model).last().map(|it| it as u32);
+    }
+    let parent_of = |model: ObjectId| parents[model].map(|parent| parent as ObjectId);
     let mut order = Vec::with_capacity(models.len());
     let mut index_of = vec![None; document.objects.len()];
     let mut pending = Vec::new();
@@ -199,7 +236,7 @@ fn depth_first(import: &Import<'_>) -> (Vec<Placed>, Vec<Option<u32>>) {
                 continue;
             }
             index_of[model] = Some(order.len() as u32);
-            let is_child = |&child: &ObjectId| parent_of(child) == Some(model) && !is_viewport(import, child);
+            let is_child = |&child: &ObjectId| parent_of(child) == Some(model);
             let first = pending.len();
             pending
                 .extend(document.members(model, Class::Model).filter(is_child).map(|child| (child, Some(order.len()))));

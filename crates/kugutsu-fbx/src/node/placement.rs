@@ -62,7 +62,7 @@ impl Order {
     }
 
     /// The rotation by `degrees` about X, Y and Z.
-    #[inline]
+    #[inline(always)]
     pub fn rotation(self, degrees: DVec3) -> DQuat {
         let (i, j, k) = (usize::from(self.0[0]), usize::from(self.0[1]), usize::from(self.0[2]));
         let (sin, cos) = half_angle_sin_cos(DVec3::new(degrees[i], degrees[j], degrees[k]));

@@ -4,6 +4,7 @@ use super::Hierarchy;
 use crate::import::Import;
 use crate::property::Properties;
 use foldhash::HashMap;
+use kugutsu_core::Limit;
 use kugutsu_core::animation::{NodeTracks, Track, Tracks};
 use kugutsu_core::scene::{Id, Lod, Role, Scene};
 
@@ -31,6 +32,10 @@ pub fn resolve_visibility(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene:
             let keyed = keyed.filter(|track| !track.is_empty());
             is_animated[index] = keyed.is_some() || source(scene, index).is_some_and(|parent| is_animated[parent]);
             let own = keyed.unwrap_or_else(|| Track::constant(f32::from(node.visible)));
+            let inherited = source(scene, index).map_or(0, |parent| resolved[parent].times.len() - 1);
+            if inherited > 0 && !import.spend(Limit::Keys, inherited as f64) {
+                return;
+            }
             resolved.push(source(scene, index).map_or_else(|| own.clone(), |parent| both(&own, &resolved[parent])));
         }
         for (index, visibility) in

@@ -101,6 +101,14 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// Whether an ASCII array gave more numbers than it declares, none of them with a decimal point.
+    pub fn is_split_at_decimal_commas(&self, found: usize) -> bool {
+        let declared = self.values.trim_ascii_start().strip_prefix(b"*").filter(|_| !self.file.is_binary());
+        let declared = declared.and_then(|mut count| ascii::value(&mut count)?.integer());
+        declared.is_some_and(|count| found as i64 > count)
+            && memchr::memchr(b'.', self.number_holder().values).is_none()
+    }
+
     /// The one number that all the values equal, if that shows without allocating.
     pub fn only_number<T: Element + PartialEq>(&self) -> Option<T> {
         let mut values = self.number_holder().values();

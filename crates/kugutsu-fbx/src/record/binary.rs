@@ -7,6 +7,14 @@ use kugutsu_core::{Cause, Error, Place};
 const MAGIC: &[u8] = b"Kaydara FBX Binary";
 pub const HEADER_SIZE: usize = 27;
 
+/// A list of records is closed by an empty one of at most this size.
+const CLOSING_RECORD: usize = 25;
+const LONGEST_FOOTER: usize = 256;
+
+fn blanked() -> Cause {
+    Cause::Truncated("in zeros where records belong, as an unfinished download does".into())
+}
+
 pub fn recognizes(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC)
 }
@@ -41,7 +49,10 @@ impl Layout {
         loop {
             let header = layout.header(bytes, offset).ok_or_else(|| truncated("before its last record".into()))?;
             if header.end == 0 {
-                return Ok(layout);
+                // The footer after the last record is short, and opens with a code that is not zero.
+                let rest = &bytes[header.name_start..];
+                let is_blank = rest.len() > LONGEST_FOOTER && rest[..16] == [0; 16];
+                return if is_blank { Err(blanked().at(Place::Byte(offset as u64))) } else { Ok(layout) };
             } else if header.end > bytes.len() as u64 {
                 let name = bytes.get(header.name_start..header.name_start + header.name_size).unwrap_or(b"header");
                 return Err(truncated(format!("inside the record {}", name.escape_ascii())));
@@ -86,7 +97,14 @@ impl Layout {
     /// The record at `offset`, or `None` at the empty record that closes a list.
     #[inline(always)]
     pub fn record<'a>(&self, file: &'a File<'a>, offset: usize, parent_end: usize) -> Option<Record<'a>> {
-        let header = self.header(file.bytes, offset).filter(|it| it.end != 0 && it.name_start <= parent_end)?;
+        let header = self.header(file.bytes, offset).filter(|it| it.name_start <= parent_end)?;
+        if header.end == 0 {
+            // The top level is followed by the footer, and was checked when the file was opened.
+            if parent_end - header.name_start > CLOSING_RECORD && parent_end != file.bytes.len() {
+                file.fail(offset, blanked());
+            }
+            return None;
+        }
         let values_start = header.name_start + header.name_size;
         let values_end = (values_start as u64).saturating_add(header.values_size);
         // Some exporters miscount a record's end by a few bytes. It then ends with its values.

@@ -12,6 +12,9 @@ pub use array::{Bits, Element};
 use kugutsu_core::{Cause, Error, Limits, Place};
 use std::sync::OnceLock;
 
+pub const DECIMAL_COMMAS: &str =
+    "has too many numbers: the file was saved with decimal commas, so its numbers cannot be told apart";
+
 /// An FBX file in either syntax.
 pub struct File<'a> {
     bytes: &'a [u8],

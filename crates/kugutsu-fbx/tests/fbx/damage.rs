@@ -117,3 +117,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn zeros_in_place_of_records_are_an_error() {
+    let whole = to_binary(&sample(), Flavour::Plain);
+    for share in [2, 4, 6, 8] {
+        let mut bytes = whole.clone();
+        bytes[whole.len() * share / 10..].fill(0);
+        refusal(&bytes, &ReadOptions::default());
+    }
+}
+
+#[test]
+fn decimal_commas_in_an_array_are_named() {
+    let text = sample().replace("a: 0,0,0, 1,0,0,", "a: 0,5,0,0, 1,25,0,0,");
+    assert!(refusal(text.as_bytes(), &ReadOptions::default()).to_string().contains("decimal commas"));
+}
+
+#[test]
+fn damaged_keys_and_uvs_are_mended_with_a_warning() {
+    let mut file = File::new();
+    let (model, _) = file.mesh(0, "m", "", &(TRIANGLE.to_owned() + &layer("UV", "", "AllSame", "UV: *2 { a: NaN,0 }")));
+    let (_, layer) = file.take("take", 0.0, 2.0);
+    let keys = curve(&[(0.0, 5.0), (1.0, f32::NAN), (2.0, 7.0), (3.0, 9.0)], LINEAR, [0.0; 3]);
+    file.animate(layer, model, "Lcl Translation", "Y", &keys.replace(",9.0", ""));
+    let model = file.load();
+    assert_eq!(model.warnings.iter().map(|it| it.object.as_str()).collect::<Vec<_>>(), ["", "m"]);
+    assert_near(posed(&model, &Pose::at(&model, &model.clips[0], 1.5), "m")[0], [0.0, 6.0, 0.0]);
+}

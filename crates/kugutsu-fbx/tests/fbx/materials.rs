@@ -139,3 +139,36 @@ fn a_vendors_map_obeys_its_switch() {
         });
     assert_eq!(model.materials[0].maps.iter().map(|map| map.kind).collect::<Vec<_>>(), [MapKind::Occlusion]);
 }
+
+#[test]
+fn different_files_embedded_under_one_path_stay_apart() {
+    let model = material("Foo Community Edition", "", |file, material| {
+        for (property, content) in [("DiffuseColor", "AQ=="), ("NormalMap", "Ag==")] {
+            let texture = texture(file, "a.png", "");
+            file.member(texture, "Video", "", "Clip", &format!("Filename: \"a.png\"\nContent: \"{content}\""));
+            file.link_to(texture, material, property);
+        }
+    });
+    assert_eq!(model.images.iter().map(|it| it.data.as_ref().unwrap().bytes[0]).collect::<Vec<_>>(), [1, 2]);
+    assert_eq!(model.materials[0].classic.diffuse, Vec3::ONE, "this exporter is not Unity");
+}
+
+#[test]
+fn an_unpainted_mesh_does_not_hide_the_paint_of_another() {
+    let mut file = File::new();
+    let material = file.object("Material", "shared", "", "");
+    for color in ["0,0,0,1", "1,0,0,1"] {
+        let (model, _) = file.mesh(
+            0,
+            "m",
+            "",
+            &(TRIANGLE.to_owned() + &layer("Color", "", "AllSame", &array("Colors", color.split(',')))),
+        );
+        file.link(material, model);
+    }
+    let model = file.load();
+    assert_eq!(
+        model.instances().map(|(_, it)| model[it.material(0).unwrap()].vertex_colors).collect::<Vec<_>>(),
+        [false, true]
+    );
+}
