@@ -7,10 +7,7 @@ source "$(dirname "$0")/../lib.sh"
 
 need_packages chromium
 npm install --silent --no-audit --no-fund --prefix "$TOOLS/three" three@0.188.0 puppeteer-core@24.43.1
-if [ -z "${BPY:-}" ]; then
-  BPY=$TOOLS/bpy/bin/python
-  [ -x "$BPY" ] || { python3.11 -m venv "$TOOLS/bpy" && "$BPY" -m pip install --quiet bpy==5.0.1; }
-fi
+[ -n "${BPY:-}" ] || need_blender
 [ -n "${KUGUTSU:-}" ] || need_program
 
 TIME=0.4

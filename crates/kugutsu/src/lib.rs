@@ -50,6 +50,7 @@ pub use {kugutsu_edit as edit, kugutsu_export as export, kugutsu_render as rende
 
 /// Compiles the examples in the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/limits.md")]

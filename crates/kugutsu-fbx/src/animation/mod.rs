@@ -100,7 +100,7 @@ fn drop_defaults(tracks: &mut Tracks, scene: &Scene) {
             *track = Track::EMPTY;
         }
     }
-    let witness = tracks.nodes.iter().find(|own| !own.is_empty()).map(|own| own.node);
+    let witness = tracks.nodes.first().map(|own| own.node);
     for own in &mut tracks.nodes {
         let rest = scene[own.node].transform;
         drop_if(&mut own.translation, rest.translation, rest.translation.length());

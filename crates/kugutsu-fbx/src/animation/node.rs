@@ -48,8 +48,11 @@ impl<'a> Animated<'a, '_> {
             .find(|same| same[0].target == Target::Node(self.node.index(), term))
     }
 
+    /// `None` if the term keeps its default throughout, as most do in baked animation.
     fn channel(&self, term: Term, quantity: Quantity) -> Option<Channel<'a>> {
-        Some(Channel::read(self.baker, self.drivers_of(Some(term))?, quantity, 3, self.member.placement[term]))
+        let rest = self.member.placement[term];
+        let channel = Channel::read(self.baker, self.drivers_of(Some(term))?, quantity, 3, rest);
+        Some(channel).filter(|it| !it.is_constant() || it.at(0.0).as_vec3() != rest.as_vec3())
     }
 
     fn visibility(&self) -> Track<f32> {
@@ -103,6 +106,9 @@ impl<'a> Animated<'a, '_> {
 
         // With pivots, turning or scaling moves the origin too. The baked tracks are used, so that the pivot stays put.
         let pivots = Term::PIVOTS.map(|term| offset(term, &finite));
+        if rotation.is_empty() && [&own, scale].into_iter().chain(&pivots).all(Track::is_empty) {
+            return own;
+        }
         let sources: Vec<&[f32]> =
             [&own, scale].into_iter().chain(&pivots).map(|it| &it.times[..]).chain([&rotation.times[..]]).collect();
         let (rest, (outer_turn, inner_turn)) = (placement.transform(outer, inner), (outer.turn(), inner.turn()));
