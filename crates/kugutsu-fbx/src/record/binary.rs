@@ -32,6 +32,24 @@ struct Header {
     name_size: usize,
 }
 
+impl Header {
+    #[inline(always)]
+    fn closes_list(&self) -> bool {
+        self.end == 0 && self.name_size == 0
+    }
+
+    #[inline(always)]
+    fn values_end(&self) -> u64 {
+        ((self.name_start + self.name_size) as u64).saturating_add(self.values_size)
+    }
+
+    /// Some exporters miscount a record's end, or leave it at zero. The record then ends with its values.
+    #[inline(always)]
+    fn record_end(&self) -> u64 {
+        self.end.max(self.values_end())
+    }
+}
+
 impl Layout {
     /// Reads the file's header, and checks that the top-level records are all there.
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
@@ -48,18 +66,16 @@ impl Layout {
         let mut offset = HEADER_SIZE;
         loop {
             let header = layout.header(bytes, offset).ok_or_else(|| truncated("before its last record".into()))?;
-            if header.end == 0 {
+            if header.closes_list() {
                 // The footer after the last record is short, and opens with a code that is not zero.
                 let rest = &bytes[header.name_start..];
                 let is_blank = rest.len() > LONGEST_FOOTER && rest[..16] == [0; 16];
                 return if is_blank { Err(blanked().at(Place::Byte(offset as u64))) } else { Ok(layout) };
-            } else if header.end > bytes.len() as u64 {
+            } else if header.record_end() > bytes.len() as u64 {
                 let name = bytes.get(header.name_start..header.name_start + header.name_size).unwrap_or(b"header");
                 return Err(truncated(format!("inside the record {}", name.escape_ascii())));
-            } else if header.end <= offset as u64 {
-                return Err(Cause::Malformed("a record ends before it starts".into()).at(Place::Byte(offset as u64)));
             }
-            offset = header.end as usize;
+            offset = header.record_end() as usize;
         }
     }
 
@@ -98,18 +114,15 @@ impl Layout {
     #[inline(always)]
     pub fn record<'a>(&self, file: &'a File<'a>, offset: usize, parent_end: usize) -> Option<Record<'a>> {
         let header = self.header(file.bytes, offset).filter(|it| it.name_start <= parent_end)?;
-        if header.end == 0 {
+        if header.closes_list() {
             // The top level is followed by the footer, and was checked when the file was opened.
             if parent_end - header.name_start > CLOSING_RECORD && parent_end != file.bytes.len() {
                 file.fail(offset, blanked());
             }
             return None;
         }
-        let values_start = header.name_start + header.name_size;
-        let values_end = (values_start as u64).saturating_add(header.values_size);
-        // Some exporters miscount a record's end by a few bytes. It then ends with its values.
-        let end = header.end.max(values_end);
-        if end > parent_end as u64 || header.end <= offset as u64 {
+        let (values_end, end) = (header.values_end(), header.record_end());
+        if end > parent_end as u64 {
             file.fail(offset, Cause::Malformed("a record reaches past the one that holds it".into()));
             return None;
         }

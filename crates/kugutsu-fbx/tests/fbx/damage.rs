@@ -59,8 +59,10 @@ fn a_record_length_that_falls_short_is_forgiven() {
     let mut bytes = to_binary(&sample(), Flavour::Plain);
     let header = bytes.windows(8).position(|window| window == b"Vertices").unwrap() - 13;
     let end = u32::from_le_bytes(bytes[header..][..4].try_into().unwrap());
-    bytes[header..][..4].copy_from_slice(&(end - 2).to_le_bytes());
-    assert_same(&read(&bytes), &read(sample().as_bytes()));
+    for wrong_end in [end - 2, 0] {
+        bytes[header..][..4].copy_from_slice(&wrong_end.to_le_bytes());
+        assert_same(&read(&bytes), &read(sample().as_bytes()));
+    }
 }
 
 #[test]
