@@ -18,14 +18,16 @@ sed '/^blender_312x_vertex_crease.*--subdivide/s/,uvs//' "$KUGUTSU_MODELS/suite/
 
 # ufbx, the judge's reference, loses an object in each of two files. They are judged apart, below.
 jar=$KUGUTSU_MODELS/fbx/cyrillef+FBX-glTF/models/ParticleBubbles/ParticleBubbles.fbx
-export QUOTES=$KUGUTSU_MODELS/suite/max_quote_6100_ascii.fbx
-mapfile -t files < <(find "$KUGUTSU_MODELS"/{suite,fbx} -iname '*.fbx' | grep -vxF -e "$jar" -e "$QUOTES")
+quotes=$KUGUTSU_MODELS/suite/max_quote_6100_ascii.fbx
+mapfile -t files < <(find "$KUGUTSU_MODELS"/{suite,fbx} -iname '*.fbx' | grep -vxF -e "$jar" -e "$quotes")
 "$judge" playback --run "$convert" "${files[@]}" | sed '/^SKIP/d'
 
 # ufbx does not know the NURBS surfaces of version 6.0, so it sees this scene without its jar.
 "$judge" playback --run "$convert --hide jar2 --show 'bubbles_*'" "$jar"
-# Two of three boxes have one name, and ufbx keeps only the first. It reads all three from the binary twin.
-"$judge" playback --run '"$KUGUTSU" convert "$QUOTES" -o "$OUT" --include-hidden' "${QUOTES/_ascii/_binary}"
+# Two of three boxes have one name, and ufbx keeps only the first. The binary twin, judged above, has all three.
+"$KUGUTSU" convert "${quotes/_ascii/_binary}" -o "$cases/twin.obj"
+printf '%s\ttwin.obj\t\t1\tnone\t0.001\tpositions,normals,uvs,faces\n' "${quotes##*/}" >"$cases/twin.tsv"
+"$judge" exports --run "$convert" "$cases/twin.tsv"
 
 need_blender
 "$BPY" .ci/fbx/from_blender.py "$KUGUTSU"

@@ -8,8 +8,9 @@ use kugutsu_core::geometry::smooth_normals;
 use kugutsu_core::scene::{Attribute, Influence, Mapping, Mesh, UvSet, Weights};
 use kugutsu_core::{Limit, WarningKind};
 
-/// A curved span gets at least this many pieces.
-const LEAST_STEPS: usize = 6;
+/// A curved span gets at least this many pieces. Patches are modelled with many short spans, and need fewer.
+const LEAST_STEPS: i64 = 6;
+const LEAST_PATCH_STEPS: i64 = 2;
 const HIGHEST_ORDER: usize = 32;
 
 /// One direction of a curve or surface.
@@ -34,13 +35,13 @@ impl Spline {
         let order = usize::try_from(order).ok().filter(|order| (2..=HIGHEST_ORDER).contains(order))?;
         let is_sound =
             points > 0 && knots.len() >= 2 * order && knots.is_sorted() && knots.iter().all(|it| it.is_finite());
-        let steps = if order == 2 { 1 } else { (steps.clamp(0, 64) as usize).max(LEAST_STEPS) };
+        let steps = if order == 2 { 1 } else { steps.clamp(1, 64) as usize };
         let spline = Self { order, knots, points, is_closed: matches!(form, b"Closed" | b"Periodic"), steps };
         (is_sound && spline.pieces() > 0).then_some(spline)
     }
 
     /// A patch is a spline whose evenly spaced knots go without saying.
-    fn of_patch(kind: &[u8], points: usize, is_closed: bool) -> Option<Self> {
+    fn of_patch(kind: &[u8], points: usize, is_closed: bool, steps: i64) -> Option<Self> {
         let (order, repeats) = match kind {
             b"Linear" => (2, 1),
             b"BezierQuadric" => (3, 2),
@@ -49,7 +50,13 @@ impl Spline {
         };
         let wrapped = if is_closed { order - repeats } else { 0 };
         let knots = (0..points + wrapped + order).map(|knot| knot.div_ceil(repeats) as f64).collect();
-        Self::new(order as i64, knots, points, if is_closed { b"Closed" } else { b"Open" }, 0)
+        Self::new(
+            order as i64,
+            knots,
+            points,
+            if is_closed { b"Closed" } else { b"Open" },
+            steps.max(LEAST_PATCH_STEPS),
+        )
     }
 
     /// The knots at which a span of some length starts.
@@ -117,7 +124,8 @@ fn damaged<T>(import: &Import<'_>, name: &str) -> Option<T> {
 
 pub fn curve(import: &Import<'_>, record: Record<'_>, name: String) -> Option<Mesh> {
     let (points, order) = (control_points(record), record.integer("Order").unwrap_or(0));
-    let Some(spline) = Spline::new(order, record.array("KnotVector"), points.len(), record.string("Form"), 0) else {
+    let Some(spline) = Spline::new(order, record.array("KnotVector"), points.len(), record.string("Form"), LEAST_STEPS)
+    else {
         return damaged(import, &name);
     };
     import.spend(Limit::Generated, 2.0 * spline.pieces() as f64).then_some(())?;
@@ -138,12 +146,12 @@ pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<
             if kind == b"Cardinal" {
                 import.warn(WarningKind::Approximated, &name, "this cardinal patch is shown as a B-spline");
             }
-            return Spline::of_patch(kind, count, integer("Closed") == Some(1));
+            return Spline::of_patch(kind, count, integer("Closed") == Some(1), integer("Step").unwrap_or(0));
         }
         let (order, count) =
             (integer("NurbsSurfaceOrder").or(integer("NurbOrder"))?, usize::try_from(integer("Dimensions")?).ok()?);
         let form = value("Form").and_then(Value::bytes).unwrap_or_default();
-        Spline::new(order, record.array(knots), count, form, integer("Step").unwrap_or(0))
+        Spline::new(order, record.array(knots), count, form, integer("Step").unwrap_or(0).max(LEAST_STEPS))
     };
     let splines = direction(0, "KnotVectorU").zip(direction(1, "KnotVectorV"));
     let Some((u, v)) = splines.filter(|(u, v)| u.points.checked_mul(v.points) == Some(points.len())) else {
