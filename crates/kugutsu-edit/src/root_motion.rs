@@ -59,7 +59,7 @@ impl Travel {
         let enough = reach(rig.hips) / 2.0;
         let travels = |node: &NodeId| shifts(node) && reach(*node) > enough;
 
-        let carrier = ancestry(scene, Some(rig.hips)).filter(travels).last()?;
+        let carrier = ancestry(scene, Some(rig.hips)).collect::<Vec<_>>().into_iter().rfind(travels)?;
         // A root that is there to carry the travel leaves the sway to the hips.
         let sways = carrier == rig.hips || !shifts(&rig.hips);
         let path = if sways { without_sway(&ground_track(carrier), SWAY * rig.size) } else { ground_track(carrier) };

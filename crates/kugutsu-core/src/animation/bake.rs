@@ -4,6 +4,10 @@ use super::{Key, Track};
 
 /// A span is halved at most this often, which bounds the keys that a jump or a NaN can cause.
 const DEEPEST: u32 = 12;
+/// A derived track is refined until it has this many keys, and this many more for each that its sources have. Only
+/// rounding noise, as from a damaged transform, bends a curve that often.
+const SPARE_KEYS: usize = 1 << 14;
+const KEYS_PER_SOURCE_KEY: usize = 16;
 
 impl<T: Key> Track<T> {
     /// Extends the track from its last key, at `start`, to `end`, adding keys where `curve` strays from a line.
@@ -41,11 +45,11 @@ impl<T: Key> Track<T> {
     /// It has a key wherever one of them has, a step wherever one steps, and more keys as `tolerance` needs.
     pub fn derived(sources: &[&[f32]], tolerance: f32, curve: impl Fn(f32) -> T) -> Self {
         let times = sources.iter().fold([0.0].as_slice().into(), |all, times| super::pack::unite(all, times));
-        let mut track = Self::EMPTY;
+        let (mut track, most) = (Self::EMPTY, SPARE_KEYS + KEYS_PER_SOURCE_KEY * times.len());
         for same in times.chunk_by(|a, b| a == b) {
             let (time, value) = (same[0], curve(same[0]));
             let arriving = if same.len() > 1 { curve(time.next_down()) } else { value };
-            match track.times.last() {
+            match track.times.last().filter(|_| track.times.len() < most) {
                 Some(&start) => track.follow(&|at| curve(at as f32), start.into(), (time.into(), arriving), tolerance),
                 None => track.push(time, arriving),
             }
