@@ -1,18 +1,17 @@
 //! Takes a mesh's vertices to where a pose puts them: blend shapes first, then the skin or the node.
 
 use super::lanes::LANES;
-use super::skin::VertexRows;
+use super::skin::{Palette, VertexRows};
 use super::{DualJoint, Pose};
 use crate::Model;
 use crate::geometry::Vertex;
-use crate::scene::{Mesh, MeshInstance, NodeId, Skinning};
-use glam::{Mat3A, Mat4, Vec3, Vec4};
+use crate::scene::{MeshInstance, NodeId, Skinning};
+use glam::Vec4;
 
 /// Poses the vertices of any mesh on the CPU. It holds working memory, which grows to fit and is then reused.
 #[derive(Clone, Debug, Default)]
 pub struct Deformer {
-    palette: Vec<Mat4>,
-    duals: Vec<DualJoint>,
+    palette: Palette,
     morphed: Vec<VertexRows>,
 }
 
@@ -29,45 +28,33 @@ impl Deformer {
     /// The same into a slice, such as a mapped vertex buffer. Vertices that do not fit are left out.
     pub fn deform_into(&mut self, model: &Model, pose: &Pose, node: NodeId, out: &mut [Vertex]) {
         let Some(instance) = &model[node].mesh else { return };
-        let (mesh, batches) = (&model[instance.mesh], model.batches(instance.mesh));
+        let batches = model.batches(instance.mesh);
         self.fill_palette(model, pose, node, instance);
-        let is_morphed = self.morph(model, pose, instance);
-        let vertices = if is_morphed { &self.morphed } else { &batches.vertices };
-        if self.duals.is_empty() {
-            return batches.skin(vertices, &self.palette, out);
-        }
-        let sources = &model.draw_mesh(instance.mesh).source;
-        for ((out, &place), &source) in out.iter_mut().zip(&batches.places).zip(sources) {
-            let rows = &vertices[place as usize / LANES];
-            let rest: Vertex =
-                bytemuck::cast::<[f32; 8], _>(std::array::from_fn(|it| rows[it].0[place as usize % LANES]));
-            let matrix = self.vertex_matrix(mesh, source);
-            let (position, normal) = (matrix.transform_point3(rest.position), turn_normal(&matrix, rest.normal));
-            *out = Vertex { position, normal, uv: rest.uv };
-        }
+        let vertices = if self.morph(model, pose, instance) { &self.morphed } else { &batches.vertices };
+        batches.skin(vertices, &self.palette, out);
     }
 
     /// Writes the tangents of the mesh on `node` into `out`, in world space. It is emptied if the mesh has none.
     pub fn deform_tangents(&mut self, model: &Model, pose: &Pose, node: NodeId, out: &mut Vec<Vec4>) {
         out.clear();
         let Some(instance) = &model[node].mesh else { return };
-        self.fill_palette(model, pose, node, instance);
-        let draw = model.draw_mesh(instance.mesh);
-        out.extend(draw.tangents.iter().zip(&draw.source).map(|(tangent, &source)| {
-            let linear = Mat3A::from_mat4(self.vertex_matrix(&model[instance.mesh], source));
-            (linear * tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w * linear.determinant().signum())
-        }));
+        out.extend(&model.draw_mesh(instance.mesh).tangents);
+        if !out.is_empty() {
+            self.fill_palette(model, pose, node, instance);
+            model.batches(instance.mesh).skin_tangents(&self.palette, out);
+        }
     }
 
     fn fill_palette(&mut self, model: &Model, pose: &Pose, node: NodeId, instance: &MeshInstance) {
-        self.palette.clear();
+        let Palette { matrices, duals } = &mut self.palette;
+        matrices.clear();
         match instance.skin {
-            Some(skin) => self.palette.extend(pose.palette(&model[skin])),
-            None => self.palette.push(pose.world(node)),
+            Some(skin) => matrices.extend(pose.palette(&model[skin])),
+            None => matrices.push(pose.world(node)),
         }
-        self.duals.clear();
+        duals.clear();
         if model[instance.mesh].weights.as_ref().is_some_and(|weights| weights.skinning != Skinning::Linear) {
-            self.duals.extend(self.palette.iter().map(DualJoint::new));
+            duals.extend(matrices.iter().map(DualJoint::new));
         }
     }
 
@@ -95,20 +82,4 @@ impl Deformer {
         }
         !self.morphed.is_empty()
     }
-
-    fn vertex_matrix(&self, mesh: &Mesh, vertex: u32) -> Mat4 {
-        let Some(weights) = &mesh.weights else { return self.palette[0] };
-        let (influences, share) = (weights.of(vertex as usize), weights.skinning.dual_share(vertex as usize));
-        let mut matrix = if share > 0.0 { DualJoint::mix(&self.duals, influences) * share } else { Mat4::ZERO };
-        if share < 1.0 {
-            influences.iter().for_each(|it| matrix += self.palette[it.joint as usize] * (it.weight * (1.0 - share)));
-        }
-        matrix
-    }
-}
-
-fn turn_normal(matrix: &Mat4, normal: Vec3) -> Vec3 {
-    let Mat3A { x_axis: x, y_axis: y, z_axis: z } = Mat3A::from_mat4(*matrix);
-    let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
-    (cofactors * normal * x.dot(cofactors.x_axis).signum()).normalize_or(Vec3::Y)
 }

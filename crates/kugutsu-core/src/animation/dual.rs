@@ -1,7 +1,8 @@
 //! Dual-quaternion skinning.
 
-use crate::scene::Influence;
+use super::lanes::{Row, Vectors, cross, dot, rotation_axes};
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x8, prelude::*};
 use glam::{Mat3A, Mat4, Quat, Vec3A, Vec4};
 
 /// A palette matrix as dual-quaternion skinning takes it: a rigid motion, after a scale that is mixed linearly.
@@ -27,21 +28,48 @@ impl DualJoint {
         let dual = Quat::from_vec4(matrix.w_axis.with_w(0.0) * 0.5) * Quat::from_vec4(real);
         Self { real, dual: dual.into(), scale: scale.extend(0.0) }
     }
+}
 
-    /// The matrix of a vertex with `influences`, of which the first is the strongest.
-    pub fn mix(joints: &[Self], influences: &[Influence]) -> Mat4 {
-        let lead = joints[influences[0].joint as usize].real;
-        let mut sum = Self::default();
-        for influence in influences {
-            let joint = &joints[influence.joint as usize];
-            let weight = influence.weight.copysign(joint.real.dot(lead));
-            sum.real += joint.real * weight;
-            sum.dual += joint.dual * weight;
-            sum.scale += joint.scale * influence.weight;
+/// The columns of eight vertices' matrices, given the `weights` with which each of `joints` pulls them.
+#[inline(always)]
+pub(super) fn blend_duals<S: Simd>(simd: S, joints: &[u16], weights: &[Row], duals: &[DualJoint]) -> [Vectors<S>; 4] {
+    let zero = f32x8::splat(simd, 0.0);
+    // Each rotation is taken on the side of the sphere where that of the vertex's strongest joint lies.
+    let (mut strongest, mut lead) = (zero, [zero; 4]);
+    for (&joint, weights) in joints.iter().zip(weights) {
+        let (real, weights) = (duals[usize::from(joint)].real, weights.load(simd));
+        let is_stronger = weights.simd_gt(strongest);
+        strongest = strongest.max(weights);
+        for part in 0..4 {
+            lead[part] = is_stronger.select(f32x8::splat(simd, real[part]), lead[part]);
         }
-        let unit = sum.real.length_recip();
-        let rotation = Quat::from_vec4(sum.real * unit);
-        let translation = Quat::from_vec4(sum.dual * (2.0 * unit)) * rotation.conjugate();
-        Mat4::from_scale_rotation_translation(sum.scale.truncate(), rotation, translation.xyz())
     }
+    let (mut real, mut dual, mut scale) = ([zero; 4], [zero; 4], [zero; 3]);
+    for (&joint, weights) in joints.iter().zip(weights) {
+        let (joint, weights) = (&duals[usize::from(joint)], weights.load(simd));
+        let mut own = [zero; 4];
+        for (part, own) in own.iter_mut().enumerate() {
+            *own = f32x8::splat(simd, joint.real[part]);
+        }
+        let signed = weights.copysign(dot(own, lead));
+        for part in 0..4 {
+            real[part] = signed.mul_add(own[part], real[part]);
+            dual[part] = signed.mul_add(joint.dual[part], dual[part]);
+        }
+        for (part, scale) in scale.iter_mut().enumerate() {
+            *scale = weights.mul_add(joint.scale[part], *scale);
+        }
+    }
+
+    let unit = f32x8::splat(simd, 1.0) / dot(real, real).sqrt();
+    let real = [real[0] * unit, real[1] * unit, real[2] * unit, real[3] * unit];
+    let (axes, twist) = (rotation_axes(simd, real), cross([real[0], real[1], real[2]], [dual[0], dual[1], dual[2]]));
+    let mut columns = [[zero; 3]; 4];
+    for part in 0..3 {
+        for axis in 0..3 {
+            columns[axis][part] = axes[axis][part] * scale[axis];
+        }
+        columns[3][part] = (real[3].mul_sub(dual[part], dual[3] * real[part]) + twist[part]) * (unit + unit);
+    }
+    columns
 }

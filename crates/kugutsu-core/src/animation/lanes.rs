@@ -59,3 +59,24 @@ pub(super) fn arc<S: Simd>(simd: S, from: Quats<S>, to: Quats<S>, cosine: f32x8<
         lerp(from[3], to[3], t) * scale,
     ]
 }
+
+/// The x, y and z of eight vectors.
+pub(super) type Vectors<S> = [f32x8<S>; 3];
+
+#[inline(always)]
+pub(super) fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
+    [a[1].mul_sub(b[2], a[2] * b[1]), a[2].mul_sub(b[0], a[0] * b[2]), a[0].mul_sub(b[1], a[1] * b[0])]
+}
+
+/// The columns of the rotation matrices of unit quaternions.
+#[inline(always)]
+pub(super) fn rotation_axes<S: Simd>(simd: S, [x, y, z, w]: Quats<S>) -> [Vectors<S>; 3] {
+    let (x2, y2, z2) = (x + x, y + y, z + z);
+    let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
+    let one = f32x8::splat(simd, 1.0);
+    [
+        [one - yy - zz, x.mul_add(y2, wz), x.mul_sub(z2, wy)],
+        [x.mul_sub(y2, wz), one - xx - zz, y.mul_add(z2, wx)],
+        [x.mul_add(z2, wy), y.mul_sub(z2, wx), one - xx - yy],
+    ]
+}

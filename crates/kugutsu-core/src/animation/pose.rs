@@ -1,9 +1,9 @@
 //! The state of a scene's nodes and morphs at one moment.
 
-use super::lanes::{LANES, Row, load_quats};
+use super::lanes::{LANES, Row, load_quats, rotation_axes};
 use super::{Clip, Key};
 use crate::scene::{MorphId, NodeId, Scene, Skin, Transform};
-use fearless_simd::{Level, dispatch, f32x4, f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x4, prelude::*};
 use glam::Mat4;
 use std::sync::Arc;
 
@@ -237,15 +237,7 @@ fn to_world<S: Simd>(simd: S, nodes: &[Row], steps: &[Step], locals: &mut [Matri
 
 #[inline(always)]
 fn local_matrices<S: Simd>(simd: S, rows: &[Row; NODE_ROWS], out: &mut MatrixRows) {
-    let [x, y, z, w] = load_quats(simd, &rows[Property::Rotation.row()..]);
-    let (x2, y2, z2) = (x + x, y + y, z + z);
-    let (xx, yy, zz, wx, wy, wz) = (x * x2, y * y2, z * z2, w * x2, w * y2, w * z2);
-    let one = f32x8::splat(simd, 1.0);
-    let rotation = [
-        [one - yy - zz, x.mul_add(y2, wz), x.mul_sub(z2, wy)],
-        [x.mul_sub(y2, wz), one - xx - zz, y.mul_add(z2, wx)],
-        [x.mul_add(z2, wy), y.mul_sub(z2, wx), one - xx - yy],
-    ];
+    let rotation = rotation_axes(simd, load_quats(simd, &rows[Property::Rotation.row()..]));
     for axis in 0..3 {
         let scale = rows[Property::Scale.row() + axis].load(simd);
         for part in 0..3 {

@@ -1,13 +1,15 @@
-//! Linear skinning, eight vertices at a time.
+//! Skinning, eight vertices at a time.
 //!
 //! Vertices are sorted so that the eight of a batch mostly share their joints. A batch then needs each joint's matrix
 //! once, with no gather, and any number of weights is the same loop.
 
-use super::lanes::{LANES, Row};
+use super::DualJoint;
+use super::dual::blend_duals;
+use super::lanes::{LANES, Row, Vectors, cross, lerp};
 use crate::geometry::{DrawMesh, Vertex};
-use crate::scene::{Influence, Mesh};
+use crate::scene::{Influence, Mesh, Skinning};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
-use glam::Mat4;
+use glam::{Mat4, Vec3, Vec4};
 
 /// Vertices are sorted within windows of this many, so that the scattered results stay in the cache.
 const WINDOW: usize = 4096;
@@ -30,6 +32,45 @@ pub(crate) struct Batches {
     joint_counts: Vec<u32>,
     joints: Vec<u16>,
     weights: Vec<Row>,
+    /// For each batch, the share of dual quaternions. Empty unless the mesh blends both ways of skinning.
+    dual_shares: Vec<Row>,
+}
+
+/// A skin's joints in one pose.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Palette {
+    pub matrices: Vec<Mat4>,
+    /// The same again, unless the skinning is linear.
+    pub duals: Vec<DualJoint>,
+}
+
+/// Gives the matrices of one batch after another.
+struct Blender<'a> {
+    joints: &'a [u16],
+    weights: &'a [Row],
+    dual_shares: &'a [Row],
+    matrices: &'a [[[f32; 4]; 4]],
+    duals: &'a [DualJoint],
+}
+
+impl Blender<'_> {
+    #[inline(always)]
+    fn next<S: Simd, const HAS_DUALS: bool>(&mut self, simd: S, joint_count: u32) -> [Vectors<S>; 4] {
+        let (joints, weights);
+        (joints, self.joints) = self.joints.split_at(joint_count as usize);
+        (weights, self.weights) = self.weights.split_at(joint_count as usize);
+        if !HAS_DUALS {
+            return blend_matrices(simd, joints, weights, self.matrices);
+        }
+        let mut columns = blend_duals(simd, joints, weights, self.duals);
+        if let Some(shares) = self.dual_shares.split_off_first() {
+            let linear = blend_matrices(simd, joints, weights, self.matrices);
+            for (dual, &linear) in columns.as_flattened_mut().iter_mut().zip(linear.as_flattened()) {
+                *dual = lerp(linear, *dual, shares.load(simd));
+            }
+        }
+        columns
+    }
 }
 
 impl Batches {
@@ -71,35 +112,66 @@ impl Batches {
             batches.joint_counts.push((batches.joints.len() - before) as u32);
             batches.targets.push(std::array::from_fn(|lane| members.get(lane).copied().unwrap_or(u32::MAX)));
             batches.vertices.push(rows);
+            if let Some(Skinning::Blended(shares)) = mesh.weights.as_ref().map(|weights| &weights.skinning) {
+                let share = |lane| members.get(lane).map_or(0.0, |&it| shares[draw.source[it as usize] as usize]);
+                batches.dual_shares.push(Row(std::array::from_fn(share)));
+            }
         }
         batches
     }
 
+    fn blender<'a>(&'a self, palette: &'a Palette) -> Blender<'a> {
+        let (Self { joints, weights, dual_shares, .. }, Palette { matrices, duals }) = (self, palette);
+        Blender { joints, weights, dual_shares, matrices: bytemuck::cast_slice(matrices), duals }
+    }
+
     /// Skins `vertices`, which are this mesh's or a morphed copy of them.
-    pub(super) fn skin(&self, vertices: &[VertexRows], palette: &[Mat4], out: &mut [Vertex]) {
-        let keeps_angles = palette.iter().all(keeps_angles);
-        let (palette, out) = (bytemuck::cast_slice(palette), bytemuck::cast_slice_mut(out));
-        dispatch!(Level::new(), simd => self.run(simd, vertices, palette, keeps_angles, out));
+    pub(super) fn skin(&self, vertices: &[VertexRows], palette: &Palette, out: &mut [Vertex]) {
+        let keeps_angles = palette.matrices.iter().all(keeps_angles);
+        let (blender, out) = (self.blender(palette), bytemuck::cast_slice_mut(out));
+        match palette.duals.is_empty() {
+            true => dispatch!(Level::new(), simd => self.run::<_, false>(simd, vertices, blender, keeps_angles, out)),
+            false => dispatch!(Level::new(), simd => self.run::<_, true>(simd, vertices, blender, keeps_angles, out)),
+        }
+    }
+
+    /// Skins a copy of the mesh's tangents in place.
+    pub(super) fn skin_tangents(&self, palette: &Palette, tangents: &mut [Vec4]) {
+        dispatch!(Level::new(), simd => self.turn_tangents(simd, self.blender(palette), tangents));
     }
 
     #[inline(always)]
-    fn run<S: Simd>(
+    fn turn_tangents<S: Simd>(&self, simd: S, mut blender: Blender<'_>, tangents: &mut [Vec4]) {
+        for (targets, &count) in self.targets.iter().zip(&self.joint_counts) {
+            let [x, y, z, _] = match blender.duals.is_empty() {
+                true => blender.next::<S, false>(simd, count),
+                false => blender.next::<S, true>(simd, count),
+            };
+            let determinants = dot(x, cross(y, z));
+            for (lane, &target) in targets.iter().enumerate() {
+                let Some(tangent) = tangents.get_mut(target as usize) else { break };
+                let axis = |axis: &Vectors<S>| Vec3::new(axis[0][lane], axis[1][lane], axis[2][lane]);
+                let along = axis(&x) * tangent.x + axis(&y) * tangent.y + axis(&z) * tangent.z;
+                *tangent = along.normalize_or(Vec3::X).extend(tangent.w * determinants[lane].signum());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd, const HAS_DUALS: bool>(
         &self,
         simd: S,
         vertices: &[VertexRows],
-        palette: &[[[f32; 4]; 4]],
+        mut blender: Blender<'_>,
         keeps_angles: bool,
         out: &mut [[f32; 8]],
     ) {
-        let (mut joints, mut weights) = (self.joints.as_slice(), self.weights.as_slice());
         // Two short loops keep more work in flight than one long one.
         let mut moved = [[Row::default(); 6]; STAGE];
         let stages = vertices.chunks(STAGE).zip(self.targets.chunks(STAGE)).zip(self.joint_counts.chunks(STAGE));
         for ((vertices, targets), counts) in stages {
             for ((rows, &count), moved) in vertices.iter().zip(counts).zip(&mut moved) {
-                let matrices = blend_matrices(simd, &joints[..count as usize], weights, palette);
-                (joints, weights) = (&joints[count as usize..], &weights[count as usize..]);
-                apply(simd, matrices, rows, keeps_angles, moved);
+                apply(simd, blender.next::<S, HAS_DUALS>(simd, count), rows, keeps_angles, moved);
             }
             for ((rows, targets), moved) in vertices.iter().zip(targets).zip(&moved) {
                 scatter(simd, moved, rows, targets, out);
@@ -176,16 +248,9 @@ fn keeps_angles(matrix: &Mat4) -> bool {
         <= 2e-3 * size
 }
 
-type Vectors<S> = [f32x8<S>; 3];
-
 #[inline(always)]
 fn dot<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> f32x8<S> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
-}
-
-#[inline(always)]
-fn cross<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
-    [a[1].mul_sub(b[2], a[2] * b[1]), a[2].mul_sub(b[0], a[0] * b[2]), a[0].mul_sub(b[1], a[1] * b[0])]
 }
 
 /// From four numbers of eight vertices to four vectors, of which the nth holds vertex n and then vertex n + 4.

@@ -18,6 +18,7 @@ pub(super) struct Welded {
 }
 
 /// The attributes that can split a vertex, but are not in [`Vertex`].
+#[derive(Default)]
 struct Extras<'a> {
     uvs: Vec<&'a Attribute<Vec2>>,
     vectors: Vec<&'a Attribute<Vec4>>,
@@ -59,13 +60,29 @@ impl FaceNormal {
     }
 }
 
+/// Corners share a vertex if they have one source vertex and agree in every attribute.
 pub(super) fn weld(mesh: &Mesh, tangents: Option<&Attribute<Vec4>>) -> Welded {
     let extras = Extras {
         uvs: mesh.uv_sets.iter().skip(1).map(|set| &set.uvs).collect(),
         vectors: mesh.color_sets.iter().map(|set| &set.colors).chain(tangents).collect(),
     };
+    weld_by(mesh, mesh.uv_sets.first().map(|set| &set.uvs), &extras, |source| source)
+}
+
+/// Corners share a vertex if they agree in position, normal and `uvs`, whatever their source vertices.
+pub(super) fn weld_by_value(mesh: &Mesh, uvs: &Attribute<Vec2>) -> Welded {
+    let mut known = HashMap::with_capacity_and_hasher(mesh.positions.len(), Default::default());
+    let first_there = |(position, source): (&Vec3, u32)| {
+        *known.entry((position + 0.0).to_array().map(f32::to_bits)).or_insert(source)
+    };
+    let places: Vec<u32> = mesh.positions.iter().zip(0..).map(first_there).collect();
+    weld_by(mesh, Some(uvs), &Extras::default(), |source| places[source as usize])
+}
+
+/// `place` gives the source vertex that stands for another.
+#[inline]
+fn weld_by(mesh: &Mesh, uvs: Option<&Attribute<Vec2>>, extras: &Extras<'_>, place: impl Fn(u32) -> u32) -> Welded {
     let has_extras = !(extras.uvs.is_empty() && extras.vectors.is_empty());
-    let uvs = mesh.uv_sets.first().map(|set| &set.uvs);
     let expected = mesh.corners.len().min(mesh.positions.len() * 2);
     let mut vertices = Vec::<Vertex>::with_capacity(expected);
     let mut first_corners = Vec::<u32>::with_capacity(expected);
@@ -81,6 +98,7 @@ pub(super) fn weld(mesh: &Mesh, tangents: Option<&Attribute<Vec4>>) -> Welded {
             normal = face_normal.at(mesh, corner);
         }
         let uv = uvs.map_or(Vec2::ZERO, |uvs| uvs.at(corner, source));
+        let source = place(source);
         let (mut candidate, mut searched) = (newest[source as usize], 0);
         while let Some(known) = vertices.get(candidate as usize) {
             if (known.normal == normal) & (known.uv == uv)

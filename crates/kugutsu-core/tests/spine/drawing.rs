@@ -1,5 +1,5 @@
-use kugutsu_core::geometry::{DrawMesh, Triangulator, generate_tangents};
-use kugutsu_core::glam::{Vec2, Vec3, Vec4};
+use kugutsu_core::geometry::{DrawMesh, Triangulator};
+use kugutsu_core::glam::{Vec2, Vec3};
 use kugutsu_core::scene::{Attribute, Mesh, UvSet};
 use proptest::prelude::*;
 use std::collections::{HashMap, HashSet};
@@ -10,7 +10,7 @@ fn triangulate(points: &[Vec3]) -> Vec<[u32; 3]> {
     triangles
 }
 
-fn polygons(positions: Vec<Vec3>, corners: Vec<u32>, sides: usize, uvs: Vec<Vec2>) -> Mesh {
+pub fn polygons(positions: Vec<Vec3>, corners: Vec<u32>, sides: usize, uvs: Vec<Vec2>) -> Mesh {
     Mesh {
         face_ends: (sides as u32..=corners.len() as u32).step_by(sides).collect(),
         normals: Attribute::per_corner(vec![Vec3::Z; corners.len()]),
@@ -25,7 +25,7 @@ proptest! {
     #![proptest_config(crate::seeded(500))]
 
     #[test]
-    fn a_concave_polygon_is_covered_once(radii in prop::collection::vec(0.1_f32..1.0, 4..40), tilt in 0.0_f32..6.0) {
+    fn a_concave_polygon_is_covered_once(radii in prop::collection::vec(0.1_f32..1.0, 4..200), tilt in 0.0_f32..6.0) {
         let (count, normal) = (radii.len(), Vec3::Z.rotate_x(tilt));
         let step = std::f32::consts::TAU / count as f32;
         let points: Vec<Vec3> = (0..count).map(|it| (Vec3::X * radii[it]).rotate_z(it as f32 * step).rotate_x(tilt)).collect();
@@ -72,12 +72,63 @@ fn a_quad_splits_on_its_shorter_diagonal_unless_that_lies_outside() {
     assert_eq!(quad([[-1.0, 0.0], [9.0, -1.0], [5.0, 0.0], [9.0, 1.0]]), [[0, 1, 2], [0, 2, 3]]);
 }
 
+/// Whether the triangles of a counter-clockwise outline all face forwards, and add up to its area.
+fn covers_once(outline: &[Vec2]) -> bool {
+    let at = |corner: u32| outline[corner as usize].as_dvec2();
+    let count = outline.len() as u32;
+    let area: f64 = (0..count).map(|it| at(it).perp_dot(at((it + 1) % count))).sum();
+    let triangles = triangulate(&outline.iter().map(|it| it.extend(0.0)).collect::<Vec<_>>());
+    let unsigned: f64 = triangles.iter().map(|&[a, b, c]| (at(b) - at(a)).perp_dot(at(c) - at(a)).abs()).sum();
+    triangles.len() == outline.len() - 2 && (unsigned / area - 1.0).abs() < 1e-9
+}
+
 #[test]
-fn tangents_follow_u_and_know_a_mirrored_map() {
-    let square = vec![Vec3::ZERO, Vec3::X, Vec3::new(1.0, 1.0, 0.0), Vec3::Y];
-    for side in [1.0, -1.0] {
-        let uvs = square.iter().map(|point| Vec2::new(point.x * side, 1.0 - point.y)).collect();
-        let tangents = generate_tangents(&polygons(square.clone(), vec![0, 1, 2, 3], 4, uvs), 0);
-        assert_eq!(tangents.values, [Vec4::new(side, 0.0, 0.0, side); 4]);
+fn holes_slits_and_doubled_corners_are_not_covered() {
+    let two_holes = [
+        [0, 0],
+        [1, 1],
+        [1, 3],
+        [3, 3],
+        [3, 1],
+        [1, 1],
+        [0, 0],
+        [8, 0],
+        [8, 4],
+        [7, 3],
+        [7, 1],
+        [5, 1],
+        [5, 3],
+        [7, 3],
+        [8, 4],
+        [0, 4],
+    ];
+    let slit_and_spike =
+        [[0, 0], [2, 0], [2, 3], [2, 0], [4, 0], [4, 0], [4, 4], [6, 6], [4, 4], [2, 1], [0, 4], [0, 2]];
+    let touching = [[0, 0], [4, 0], [4, 4], [2, 0], [0, 4]];
+    for outline in [&two_holes[..], &slit_and_spike[..], &touching[..]] {
+        let mut outline: Vec<Vec2> = outline.iter().map(|it| Vec2::from(it.map(|number| number as f32))).collect();
+        for start in 0..outline.len() {
+            assert!(covers_once(&outline), "from corner {start}: {outline:?}");
+            outline.rotate_left(1);
+        }
+    }
+}
+
+#[test]
+fn a_long_comb_and_a_long_spiral_are_covered_once() {
+    let teeth = (0..5000)
+        .rev()
+        .flat_map(|it| [[1.0, 9.0], [0.5, 9.0], [0.5, 1.0], [0.0, 1.0]].map(|[x, y]| Vec2::new(it as f32 + x, y)));
+    assert!(covers_once(&[Vec2::ZERO, Vec2::X * 5000.0].into_iter().chain(teeth).collect::<Vec<_>>()));
+    let arm = |width: f32| (0..5000).map(move |it| Vec2::from_angle(it as f32 / 50.0) * (width + it as f32 / 50.0));
+    assert!(covers_once(&arm(4.0).chain(arm(1.0).rev()).collect::<Vec<_>>()));
+}
+
+#[test]
+fn corners_along_a_straight_edge_make_no_empty_triangles() {
+    let points = [[0, 0], [1, 0], [2, 0], [3, 0], [3, 1], [3, 2], [0, 2], [0, 1]]
+        .map(|[x, y]| Vec3::new(x as f32, y as f32, 0.0));
+    for [a, b, c] in triangulate(&points).into_iter().map(|it| it.map(|corner| points[corner as usize])) {
+        assert!((b - a).cross(c - a).z >= 1.0);
     }
 }

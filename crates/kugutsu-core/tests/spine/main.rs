@@ -4,6 +4,7 @@ mod allocation;
 mod drawing;
 mod playback;
 mod rig;
+mod tangents;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,8 +1,8 @@
 use crate::rig::{Dice, JOINTS, rig};
 use kugutsu_core::Model;
 use kugutsu_core::animation::{Clip, Deformer, Key, Player, Pose, Repeat, Track};
-use kugutsu_core::glam::{Mat3, Mat4, Quat, Vec3};
-use kugutsu_core::scene::Id;
+use kugutsu_core::glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use kugutsu_core::scene::{Attribute, Id, Map, MapKind, Material, Skinning, Texture, UvSet};
 use proptest::prelude::*;
 
 /// Sampling by the definition, with `mix` for the way between two keys.
@@ -56,6 +56,39 @@ proptest! {
     }
 
     #[test]
+    fn dual_quaternion_skinning_mixes_rigid_motions(seed: u64, time in 0.0_f32..0.5) {
+        let (mut scene, mut dice) = (rig(seed, false).0, Dice(seed));
+        let shares: Vec<f32> = scene.meshes[0].positions.iter().map(|_| (dice.share() * 2.0).min(1.0)).collect();
+        scene.meshes[0].weights.as_mut().unwrap().skinning = Skinning::Blended(shares.clone());
+        scene.meshes[0].tangents = Some(Attribute::per_corner(vec![Vec4::new(0.0, 1.0, 0.0, -1.0); shares.len()]));
+        scene.meshes[0].uv_sets.push(UvSet { name: String::new(), uvs: Attribute::per_corner(vec![Vec2::ZERO; shares.len()]) });
+        let mut material = Material::default();
+        material.maps.push(Map::new(MapKind::Normal, Texture::new(Id::new(0))));
+        scene.nodes[0].mesh.as_mut().unwrap().materials.push(Some(Id::push(&mut scene.materials, material)));
+        let model = Model::with_tangents(scene);
+        let (pose, mut vertices, mut tangents) = (Pose::at(&model, &model.clips[0], time), Vec::new(), Vec::new());
+        Deformer::default().deform(&model, &pose, Id::new(0), &mut vertices);
+        Deformer::default().deform_tangents(&model, &pose, Id::new(0), &mut tangents);
+        let (mesh, palette) = (&model.meshes[0], pose.palette(&model.skins[0]).collect::<Vec<_>>());
+        for (index, share) in shares.into_iter().enumerate() {
+            let influences = mesh.weights.as_ref().unwrap().of(index);
+            let turn = |joint: u32| Quat::from_mat4(&palette[joint as usize]);
+            let (mut real, mut dual, mut linear) = (Quat::IDENTITY * 0.0, Quat::IDENTITY * 0.0, Mat4::ZERO);
+            for it in influences {
+                let weighted = turn(it.joint) * it.weight.copysign(turn(it.joint).dot(turn(influences[0].joint)));
+                real += weighted;
+                dual += Quat::from_vec4(palette[it.joint as usize].w_axis.with_w(0.0)) * weighted;
+                linear += palette[it.joint as usize] * it.weight;
+            }
+            let rigid = Mat4::from_rotation_translation(real.normalize(), (dual * real.conjugate()).xyz() / real.length_squared());
+            let matrix = rigid * share + linear * (1.0 - share);
+            prop_assert!(vertices[index].position.distance(matrix.transform_point3(mesh.positions[index])) < 1e-3);
+            prop_assert!(tangents[index].truncate().distance(matrix.y_axis.truncate().normalize()) < 1e-2);
+            prop_assert_eq!(tangents[index].w, -matrix.determinant().signum());
+        }
+    }
+
+    #[test]
     fn baking_and_reducing_each_stay_within_their_tolerance(seed: u64, tolerance in 1e-4_f32..1e-2) {
         let [a, b, c] = [0; 3].map({
             let mut dice = Dice(seed);
@@ -78,6 +111,13 @@ fn reducing_keeps_a_step_and_drops_a_straight_run() {
     let track: Track<f32> =
         [(0.0, 0.0), (1.0, 1.0), (2.0, 2.0), (2.0, 7.0), (3.0, 7.0), (4.0, 7.0)].into_iter().collect();
     assert_eq!(track.reduced(1e-3), [(0.0, 0.0), (2.0, 2.0), (2.0, 7.0), (4.0, 7.0)].into_iter().collect());
+}
+
+#[test]
+fn noise_cannot_make_a_derived_track_grow_without_end() {
+    let times: Vec<f32> = (0..1000).map(|key| key as f32).collect();
+    let track = Track::derived(&[&times], 1e-6, |time| Dice(u64::from(time.to_bits()).pow(2)).share());
+    assert!(track.times.len() < 50_000 && times.iter().all(|time| track.times.contains(time)));
 }
 
 #[test]

@@ -1,14 +1,20 @@
 //! Cuts a polygon of n corners into exactly n - 2 triangles.
 
+mod blockers;
+mod ears;
+
 use super::polygon_area_vector;
-use glam::{Vec3, Vec3A};
+use ears::Clipper;
+use glam::{DVec2, Vec3, Vec3A};
+
+/// Edges that meet at less than this angle, in radians, lie on one line as far as `f32` positions can tell.
+const STRAIGHT: f64 = 1e-6;
 
 /// Triangulates polygons, reusing its buffers from one to the next.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Triangulator {
-    earcut: Option<earcut::Earcut<f64>>,
-    flat: Vec<[f64; 2]>,
-    ears: Vec<u32>,
+    flat: Vec<DVec2>,
+    clipper: Clipper,
 }
 
 impl Triangulator {
@@ -37,21 +43,12 @@ impl Triangulator {
         self.flat.clear();
         self.flat.extend(corners.iter().map(|&vertex| {
             let point = positions[vertex as usize].as_dvec3() - origin;
-            [point.dot(right), point.dot(up)]
+            DVec2::new(point.dot(right), point.dot(up))
         }));
         if fan_covers(&self.flat) {
-            return (2..corners.len() as u32).for_each(|corner| emit([0, corner - 1, corner]));
-        }
-
-        self.ears.clear();
-        self.earcut.get_or_insert_with(earcut::Earcut::new).earcut(self.flat.iter().copied(), &[], &mut self.ears);
-        let ears = self.ears.as_chunks_mut::<3>().0;
-        // Corners in ascending order wind as the polygon does.
-        ears.iter_mut().for_each(|ear| ear.sort_unstable());
-        if ears.len() == corners.len() - 2 {
-            ears.iter().for_each(|&ear| emit(ear));
+            (2..corners.len() as u32).for_each(|corner| emit([0, corner - 1, corner]));
         } else {
-            complete(ears, corners.len() as u32, emit);
+            self.clipper.run(&self.flat, emit);
         }
     }
 }
@@ -66,37 +63,11 @@ fn splits_on_first_diagonal(a: Vec3A, b: Vec3A, c: Vec3A, d: Vec3A) -> bool {
 }
 
 /// Whether the triangles around the first point, which is the origin, sweep less than a half turn, all one way.
-fn fan_covers(points: &[[f64; 2]]) -> bool {
-    let turns_left = |[ax, ay]: [f64; 2], [bx, by]: [f64; 2]| ax * by - ay * bx > 1e-6 * (ax * bx + ay * by).abs();
+fn fan_covers(points: &[DVec2]) -> bool {
     points[1..].windows(2).all(|pair| turns_left(pair[0], pair[1]) && turns_left(points[1], pair[1]))
 }
 
-/// Emits `ears`, and fans over what they leave open: earcut drops corners that are collinear, doubled or crossing.
-fn complete(ears: &mut [[u32; 3]], corners: u32, emit: &mut dyn FnMut([u32; 3])) {
-    ears.sort_unstable_by_key(|ear| (ear[0], ear[2]));
-    let widest_ear = |from: u32, limit: u32| {
-        let after = ears.partition_point(|ear| (ear[0], ear[2]) <= (from, limit));
-        ears[..after].last().filter(|ear| ear[0] == from && ear[0] < ear[1] && ear[1] < ear[2])
-    };
-    // Each entry is a chord, with the corners between its ends still to cover.
-    let mut open = vec![(0, corners - 1)];
-    while let Some((first, last)) = open.pop() {
-        if last - first < 2 {
-            continue;
-        }
-        if let Some(&ear) = widest_ear(first, last).filter(|ear| ear[2] == last) {
-            emit(ear);
-            open.extend([(first, ear[1]), (ear[1], last)]);
-            continue;
-        }
-        let mut corner = first;
-        while corner < last {
-            let next = widest_ear(corner, last).map_or(corner + 1, |ear| ear[2]);
-            if corner != first {
-                emit([first, corner, next]);
-            }
-            open.push((corner, next));
-            corner = next;
-        }
-    }
+#[inline]
+fn turns_left(from: DVec2, to: DVec2) -> bool {
+    from.perp_dot(to) > STRAIGHT * from.dot(to).abs()
 }
