@@ -130,14 +130,14 @@ impl Batches {
         let keeps_angles = palette.matrices.iter().all(keeps_angles);
         let (blender, out) = (self.blender(palette), bytemuck::cast_slice_mut(out));
         match palette.duals.is_empty() {
-            true => dispatch!(Level::new(), simd => self.run::<_, false>(simd, vertices, blender, keeps_angles, out)),
-            false => dispatch!(Level::new(), simd => self.run::<_, true>(simd, vertices, blender, keeps_angles, out)),
+            true => dispatch!(level(), simd => self.run::<_, false>(simd, vertices, blender, keeps_angles, out)),
+            false => dispatch!(level(), simd => self.run::<_, true>(simd, vertices, blender, keeps_angles, out)),
         }
     }
 
     /// Skins a copy of the mesh's tangents in place.
     pub(super) fn skin_tangents(&self, palette: &Palette, tangents: &mut [Vec4]) {
-        dispatch!(Level::new(), simd => self.turn_tangents(simd, self.blender(palette), tangents));
+        dispatch!(level(), simd => self.turn_tangents(simd, self.blender(palette), tangents));
     }
 
     #[inline(always)]
@@ -178,6 +178,15 @@ impl Batches {
             }
         }
     }
+}
+
+fn level() -> Level {
+    // AVX-512 adds nothing to eight lanes, and its code for `scatter` measures a tenth slower.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let Some(avx2) = Level::new().as_avx2() {
+        return Level::Avx2(avx2);
+    }
+    Level::new()
 }
 
 /// The columns of eight vertices' matrices.
@@ -227,15 +236,16 @@ fn scatter<S: Simd>(simd: S, moved: &[Row; 6], rows: &VertexRows, targets: &[u32
     // The nudge gives a collapsed vertex some unit normal, and is lost in rounding for any other.
     let normal = [moved[3].load(simd), moved[4].load(simd) + 1e-18, moved[5].load(simd)];
     let scale = f32x8::splat(simd, 1.0) / dot(normal, normal).sqrt();
-    let front = transpose_halves([moved[0].load(simd), moved[1].load(simd), moved[2].load(simd), normal[0] * scale]);
-    let back = transpose_halves([normal[1] * scale, normal[2] * scale, rows[6].load(simd), rows[7].load(simd)]);
-    for lane in 0..LANES / 2 {
-        let (front, back) = (front[lane].split(), back[lane].split());
-        if let Some(out) = out.get_mut(targets[lane] as usize) {
-            front.0.combine(back.0).store_array(out);
-        }
-        if let Some(out) = out.get_mut(targets[lane + LANES / 2] as usize) {
-            front.1.combine(back.1).store_array(out);
+    let front = [moved[0].load(simd), moved[1].load(simd), moved[2].load(simd), normal[0] * scale];
+    let back = [normal[1] * scale, normal[2] * scale, rows[6].load(simd), rows[7].load(simd)];
+    let (mut early, mut late) = (front, back);
+    for row in 0..4 {
+        [early[row], late[row]] = swap_halves(front[row], back[row]);
+    }
+    let vertices = [transpose_halves(early), transpose_halves(late)];
+    for (vertex, &target) in vertices.as_flattened().iter().zip(targets) {
+        if let Some(out) = out.get_mut(target as usize) {
+            vertex.store_array(out);
         }
     }
 }
@@ -253,7 +263,7 @@ fn dot<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> f32x8<S> {
     a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
 }
 
-/// From four numbers of eight vertices to four vectors, of which the nth holds vertex n and then vertex n + 4.
+/// Transposes the two 4x4 matrices that lie side by side in four vectors.
 #[inline(always)]
 fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     let ([ac0, ac1], [bd0, bd1]) = (zip_halves(a, c), zip_halves(b, d));
@@ -261,9 +271,16 @@ fn transpose_halves<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     [first, second, third, fourth]
 }
 
-/// Interleaves within each half, which is one instruction on every target.
+/// Interleaves within each half. Written this way, it compiles to one full-width instruction for each result.
 #[inline(always)]
 fn zip_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
-    let ((a0, a1), (b0, b1)) = (a.split(), b.split());
-    [a0.zip_low(b0).combine(a1.zip_low(b1)), a0.zip_high(b0).combine(a1.zip_high(b1))]
+    let (low, high) = a.interleave(b);
+    swap_halves(low, high)
+}
+
+/// The first halves of both, and their second halves.
+#[inline(always)]
+fn swap_halves<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    let (a, b) = (a.split(), b.split());
+    [a.0.combine(b.0), a.1.combine(b.1)]
 }

@@ -3,6 +3,7 @@
 mod adjacency;
 mod disjoint;
 mod draw;
+mod mixer;
 mod normals;
 pub mod pack;
 mod shapes;
@@ -16,6 +17,7 @@ pub use adjacency::Adjacency;
 pub use disjoint::DisjointSets;
 pub(crate) use draw::PARALLEL_CORNERS;
 pub use draw::{DrawMesh, Part, Vertex};
+pub use mixer::WeightMixer;
 pub use normals::{polygon_area_vector, smooth_normals};
 pub use shapes::DrawShape;
 pub use subdivide::subdivide;

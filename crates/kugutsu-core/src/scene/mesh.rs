@@ -167,6 +167,14 @@ pub struct Influence {
     pub weight: f32,
 }
 
+impl Influence {
+    #[inline]
+    pub(crate) fn sort_strongest_first(influences: &mut [Self]) {
+        // Positive floats order as their bits do.
+        influences.sort_unstable_by_key(|it| u64::from(!it.weight.to_bits()) << 32 | u64::from(it.joint));
+    }
+}
+
 /// How the transforms of a vertex's joints are mixed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Skinning {
@@ -242,8 +250,7 @@ fn push_normalised(own: &mut [Influence], out: &mut Vec<Influence>) {
         own.chunk_by(|a, b| a.joint == b.joint)
             .map(|same| Influence { joint: same[0].joint, weight: same.iter().map(|it| it.weight).sum::<f32>() / sum }),
     );
-    // Positive floats order as their bits do.
-    out[start..].sort_unstable_by_key(|it| u64::from(!it.weight.to_bits()) << 32 | u64::from(it.joint));
+    Influence::sort_strongest_first(&mut out[start..]);
 }
 
 /// Offsets that a morph adds to some vertices.

@@ -102,13 +102,16 @@ fn attribute<T: Mix>(mesh: &Mesh, cage: &Cage, attribute: &Attribute<T>, levels:
         UvBoundary::Linear => Pinned::Everything,
     };
     // Corners share a point where they have one vertex and one value, however the file indexed them.
-    let (mut points, mut values) = (HashMap::default(), Vec::new());
+    let (mut first_points, mut points) = (vec![None; mesh.positions.len()], HashMap::default());
+    let mut values = Vec::<T>::new();
     let corners = mesh.corners.iter().enumerate().map(|(corner, &vertex)| {
-        let value = attribute.at(corner, vertex);
-        *points.entry((vertex, value.bits())).or_insert_with(|| {
-            values.push(value);
-            values.len() as u32 - 1
-        })
+        let (value, next) = (attribute.at(corner, vertex), values.len() as u32);
+        let mut point = *first_points[vertex as usize].get_or_insert(next);
+        if values.get(point as usize).is_some_and(|first| first.bits() != value.bits()) {
+            point = *points.entry((vertex, value.bits())).or_insert(next);
+        }
+        values.extend((point == next).then_some(value));
+        point
     });
     let mut cage = cage.torn(corners.collect(), values.len(), pinned);
     for _ in 0..levels {

@@ -1,15 +1,13 @@
 //! How the points of one level mix those of the level before.
 
-use crate::geometry::Adjacency;
-use crate::scene::{BlendShape, Influence, Skinning, Weights};
+use crate::geometry::{Adjacency, WeightMixer};
+use crate::scene::{BlendShape, Skinning, Weights};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use std::ops::{Add, Mul, Range};
 
 /// Fewer rows are not worth a task of their own.
 const ROWS_PER_TASK: usize = 4096;
-/// A mixed vertex keeps this many joints. Without a bound, one polygon could hand thousands to each of its corners.
-const MOST_INFLUENCES: usize = 64;
 
 /// A value that can be averaged.
 pub(super) trait Mix: Copy + Default + Send + Sync + Add<Output = Self> + Mul<f32, Output = Self> {
@@ -81,23 +79,6 @@ impl Rows {
         let mix = |row| self.row(row).fold(T::default(), |sum, (point, share)| sum + values[point] * share).finite();
         (0..self.len()).into_par_iter().with_min_len(ROWS_PER_TASK).map(mix).collect()
     }
-
-    /// Appends the weights of each row to `out`.
-    fn weights(&self, weights: &Weights, out: &mut Weights) {
-        let mut mixed = Vec::new();
-        for row in 0..self.len() {
-            mixed.clear();
-            for (point, share) in self.row(row) {
-                mixed.extend(weights.of(point).iter().map(|it| (it.joint, it.weight * share)));
-            }
-            add_up(&mut mixed);
-            mixed.sort_by(|a, b| b.1.total_cmp(&a.1));
-            mixed.truncate(MOST_INFLUENCES);
-            let sum: f32 = mixed.iter().map(|it| it.1).sum();
-            out.influences.extend(mixed.iter().map(|&(joint, weight)| Influence { joint, weight: weight / sum }));
-            out.ends.push(out.influences.len() as u32);
-        }
-    }
 }
 
 /// Sorts `pairs` by key, and sums the values of each key.
@@ -151,15 +132,15 @@ impl Stencils {
     }
 
     pub fn weights(&self, weights: &Weights) -> Weights {
-        let mut with_centres = weights.clone();
-        self.centres.weights(weights, &mut with_centres);
+        let (mut with_centres, mut finer) = (WeightMixer::default(), WeightMixer::default());
+        with_centres.weights = weights.clone();
+        (0..self.centres.len()).for_each(|row| with_centres.push(weights, self.centres.row(row)));
+        (0..self.rows.len()).for_each(|row| finer.push(&with_centres.weights, self.rows.row(row)));
         let skinning = match &weights.skinning {
             Skinning::Blended(shares) => Skinning::Blended(self.apply(shares).iter().map(|it| it.min(1.0)).collect()),
             uniform => uniform.clone(),
         };
-        let mut out = Weights { skinning, ..Weights::default() };
-        self.rows.weights(&with_centres, &mut out);
-        out
+        Weights { skinning, ..finer.weights }
     }
 
     pub fn shapes(&self, shapes: &[BlendShape]) -> Vec<BlendShape> {
