@@ -80,6 +80,16 @@ impl<'a> Import<'a> {
         self.proceed(self.options.limits.check(limit, total))
     }
 
+    /// How much has been counted against `limit`.
+    pub fn spent(&self, limit: Limit) -> u64 {
+        self.spent[limit as usize].load(Relaxed)
+    }
+
+    /// Fails the import now if `total` will be past `limit`, and then gives `false`.
+    pub fn foresee(&self, limit: Limit, total: f64) -> bool {
+        self.proceed(self.options.limits.check(limit, total as u64))
+    }
+
     /// Reports progress. If the caller cancels, the import fails and this gives `false`.
     pub fn report(&self, done: f32) -> bool {
         self.proceed(Ok(())) && self.proceed(self.options.progress.report(done))

@@ -46,7 +46,7 @@ fn build(import: Import<'_>) -> Scene {
     let morphs = mesh::add_meshes(&import, &hierarchy, &mut scene);
     let mut clips = animation::bake(&import, &hierarchy, &morphs, &scene);
     node::resolve_visibility(&import, &hierarchy, &mut scene, &mut clips);
-    node::resolve_scale_inheritance(&hierarchy, &mut scene, &mut clips);
+    node::resolve_scale_inheritance(&import, &hierarchy, &mut scene, &mut clips);
     scene.clips = import.map(&clips, Clip::new);
     warn_of_omissions(&import);
     import.report(1.0);

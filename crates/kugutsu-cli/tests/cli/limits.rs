@@ -42,6 +42,62 @@ fn inflating_fbx() -> Vec<u8> {
     [file, vec![0; 13]].concat()
 }
 
+/// An ASCII file with what `each` gives for 1 to `count`: objects and links.
+fn repeated(count: usize, each: impl Fn(usize) -> (String, Vec<String>)) -> String {
+    let (objects, links): (String, Vec<Vec<String>>) = (1..=count).map(each).unzip();
+    let links: String = links.concat().iter().map(|link| format!("C: \"OP\",{link}\n")).collect();
+    format!("; FBX 7.4.0 project file\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n")
+}
+
+/// One take, in which `property` of the first `keyed` nodes repeats two keys a million times. The nodes form a chain.
+fn repeating(nodes: usize, keyed: usize, property: &str, own_properties: &str) -> String {
+    let take = "AnimationStack: 1, \"\", \"\" {\nProperties70: {\nP: \"LocalStop\",\"\",\"\",\"\",46186158000000\n}\n}\n\
+        AnimationLayer: 2, \"\", \"\" {\n}\nAnimationCurve: 3, \"\", \"\" {\nKeyTime: 0,46186158\nKeyValueFloat: 0,1\n\
+        KeyAttrFlags: 4\nPost-Extrapolation: {\nType: M\n}\n}\n";
+    repeated(nodes, |index| {
+        let (node, curves) = (10 * index, 10 * index + 1);
+        let model = format!("Model: {node}, \"\", \"Null\" {{\nProperties70: {{\n{own_properties}\n}}\n}}\n");
+        let mut links = vec![format!("{node},{}", node - 10)];
+        links.extend((index == 1).then(|| "2,1".into()));
+        if index <= keyed {
+            links.extend([
+                format!("{curves},2"),
+                format!("{curves},{node},\"{property}\""),
+                format!("3,{curves},\"d|X\""),
+            ]);
+        }
+        (
+            format!("{}{model}AnimationCurveNode: {curves}, \"\", \"\" {{\n}}\n", if index == 1 { take } else { "" }),
+            links,
+        )
+    })
+}
+
+/// Patches of ten million corners each.
+fn patches(count: usize) -> String {
+    let points = vec!["1"; 4 * 28 * 28].join(",");
+    repeated(count, |index| {
+        let (node, patch) = (2 * index, 2 * index + 1);
+        let body = format!("PatchType: \"BSpline\",\"BSpline\"\nDimensions: 28,28\nStep: 64,64\nPoints: {points}");
+        let objects =
+            format!("Model: {node}, \"\", \"Patch\" {{\n}}\nGeometry: {patch}, \"\", \"Patch\" {{\n{body}\n}}\n");
+        (objects, vec![format!("{patch},{node}")])
+    })
+}
+
+#[test]
+fn a_file_that_passes_a_limit_only_in_sum_is_refused_as_quickly() {
+    let inherits_scale = "P: \"InheritType\",\"\",\"\",\"\",0";
+    for (file, limit) in [
+        (repeating(200, 200, "Lcl Translation", ""), "keys"),
+        (repeating(400, 1, "Visibility", ""), "keys"),
+        (repeating(400, 1, "Lcl Scaling", inherits_scale), "keys"),
+        (patches(30), "generated"),
+    ] {
+        capped(&Sandbox::new().with("a.fbx", file), "check a.fbx").assert_refused(1, &format!("--limit {limit}=N"));
+    }
+}
+
 #[test]
 fn a_file_past_a_limit_is_refused_with_the_option_that_raises_it() {
     let nested = |open: &str| open.repeat(100_000) + &"}\n".repeat(100_000);

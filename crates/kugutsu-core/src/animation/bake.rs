@@ -3,40 +3,62 @@
 use super::{Key, Track};
 
 /// A span is halved at most this often, which bounds the keys that a jump or a NaN can cause.
-const DEEPEST: u32 = 12;
+const DEEPEST: u32 = 11;
 /// A derived track is refined until it has this many keys, and this many more for each that its sources have. Only
 /// rounding noise, as from a damaged transform, bends a curve that often.
 const SPARE_KEYS: usize = 1 << 14;
 const KEYS_PER_SOURCE_KEY: usize = 16;
+
+#[inline(always)]
+fn quarters<T>(curve: &impl Fn(f64) -> T, (start, end): (f64, f64)) -> [T; 2] {
+    [curve(0.75 * start + 0.25 * end), curve(0.25 * start + 0.75 * end)]
+}
+
+/// Whether a key time can lie between the ends of a span.
+#[inline]
+fn is_divisible((start, end): (f64, f64)) -> bool {
+    let middle = start.midpoint(end) as f32;
+    (start as f32) < middle && middle < end as f32
+}
 
 impl<T: Key> Track<T> {
     /// Extends the track from its last key, at `start`, to `end`, adding keys where `curve` strays from a line.
     ///
     /// The curve must be smooth in between, and bend no more often than a cubic does.
     pub fn follow(&mut self, curve: &impl Fn(f64) -> T, start: f64, (end, end_value): (f64, T), tolerance: f32) {
-        self.follow_span(curve, (start, end), [curve(start.midpoint(end)), end_value], tolerance, DEEPEST);
+        let (span, first) = ((start, end), self.values.last().copied().unwrap_or(end_value));
+        let (middle, [early, late]) = (curve(start.midpoint(end)), quarters(curve, span));
+        // Rounding alone moves a large value this far.
+        let allowed = tolerance.max(4.0 * f32::EPSILON * glam::Vec4::from(end_value.to_numbers()).length());
+        // The worst error can lie between the probes, so they get a little less than all.
+        let strays = |(t, value): (f32, T)| first.mix(end_value, t).distance(value) > 0.9 * allowed;
+        if [(0.5, middle), (0.25, early), (0.75, late)].into_iter().any(strays) {
+            self.halve(curve, span, [first, early, middle, late, end_value], 0.8 * allowed, DEEPEST);
+        } else {
+            self.push(end as f32, end_value);
+        }
     }
 
-    fn follow_span(&mut self, curve: &impl Fn(f64) -> T, span: (f64, f64), values: [T; 2], tolerance: f32, depth: u32) {
-        let ((start, end), [middle, last]) = (span, values);
-        let (first, half) = (self.values.last().copied().unwrap_or(last), start.midpoint(end));
-        let (early, late) = (curve(start.midpoint(half)), curve(half.midpoint(end)));
-        // Rounding alone moves a large value this far.
-        let allowed = tolerance.max(4.0 * f32::EPSILON * glam::Vec4::from(last.to_numbers()).length());
-        // The worst error can lie between the probes, so they get a little less than all.
-        let strays = |(t, value): (f32, T)| first.mix(last, t).distance(value) > 0.9 * allowed;
-        let divisible = depth > 0 && (start as f32) < half as f32 && (half as f32) < end as f32;
-        if divisible && [(0.5, middle), (0.25, early), (0.75, late)].into_iter().any(strays) {
-            // Halves of a cubic that are this straight at their middles are straight enough all along.
-            let is_straight = |from: T, to: T, middle: T| from.mix(to, 0.5).distance(middle) <= 0.6 * allowed;
-            if is_straight(first, middle, early) && is_straight(middle, last, late) {
-                self.push(half as f32, middle);
-                return self.push(end as f32, last);
+    /// Follows a span that is known to bend too much, given five evenly spaced `values` from its start to its end.
+    fn halve(&mut self, curve: &impl Fn(f64) -> T, (start, end): (f64, f64), values: [T; 5], allowed: f32, depth: u32) {
+        let bends = [0, 2].map(|at| values[at].mix(values[at + 2], 0.5).distance(values[at + 1]));
+        let middle = start.midpoint(end);
+        if !is_divisible((start, end)) {
+            return self.push(end as f32, values[4]);
+        }
+        for (half, span) in [(start, middle), (middle, end)].into_iter().enumerate() {
+            // A cubic's bend changes steadily, so the bends of the two halves bound the error of any piece of them.
+            let (own, other) = (bends[half], bends[1 - half]);
+            let (whole, halved) = (1.065 * own + 0.065 * other, 0.32 * own + 0.07 * other);
+            let [first, center, last] = [0, 1, 2].map(|at| values[2 * half + at]);
+            if halved > allowed && depth > 1 {
+                let [early, late] = quarters(curve, span);
+                self.halve(curve, span, [first, early, center, late, last], allowed, depth - 1);
+                continue;
+            } else if whole > allowed && is_divisible(span) {
+                self.push(span.0.midpoint(span.1) as f32, center);
             }
-            self.follow_span(curve, (start, half), [early, middle], tolerance, depth - 1);
-            self.follow_span(curve, (half, end), [late, last], tolerance, depth - 1);
-        } else {
-            self.push(end as f32, last);
+            self.push(span.1 as f32, last);
         }
     }
 

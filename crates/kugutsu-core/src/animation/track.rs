@@ -2,6 +2,7 @@
 
 use crate::scene::{MorphId, NodeId};
 use glam::{Quat, Vec3, Vec4};
+use std::cell::Cell;
 
 /// A value that a [`Track`] can hold: `f32`, `Vec3` or `Quat`.
 pub trait Key: Copy + PartialEq + Send + Sync {
@@ -142,6 +143,20 @@ impl<T: Key> Track<T> {
     /// The value at `time`, which at a step is the later one. `None` if there are no keys.
     pub fn sample(&self, time: f32) -> Option<T> {
         (!self.is_empty()).then(|| self.value_before_key(self.times.partition_point(|&key| key <= time), time))
+    }
+
+    /// [`Track::sample`] as a function, which is quicker for times that mostly move forwards in small steps.
+    pub fn sampler(&self) -> impl Fn(f32) -> Option<T> {
+        let guess = Cell::new(0_usize);
+        move |time| {
+            let is_next = |&next: &usize| {
+                self.times.get(next).is_none_or(|&end| time < end)
+                    && next.checked_sub(1).is_none_or(|key| self.times.get(key).is_some_and(|&start| start <= time))
+            };
+            let nearby = [guess.get(), guess.get() + 1, guess.get().saturating_sub(1)].into_iter().find(is_next);
+            guess.set(nearby.unwrap_or_else(|| self.times.partition_point(|&key| key <= time)));
+            (!self.is_empty()).then(|| self.value_before_key(guess.get(), time))
+        }
     }
 
     /// The value at `time`, which lies between key `next` and the one before it.

@@ -41,8 +41,13 @@ impl<'a> Components<'a> {
 
     #[inline(always)]
     fn at(&self, time: f64) -> DVec3 {
-        let at = |axis: usize| self.curves[axis].as_ref().map_or(self.constants[axis], |curve| curve.at(time));
-        DVec3::new(at(0), at(1), at(2))
+        let mut values = self.constants.to_array();
+        for (value, curve) in values.iter_mut().zip(&self.curves) {
+            if let Some(curve) = curve {
+                *value = curve.at(time);
+            }
+        }
+        values.into()
     }
 }
 
@@ -93,6 +98,11 @@ impl<'a> Channel<'a> {
     pub fn curves(&self) -> impl Iterator<Item = &Curve<'a>> {
         let overlaid = self.overlays.iter().flat_map(|overlay| [&overlay.values, &overlay.weight]);
         [&self.base].into_iter().chain(overlaid).flat_map(|components| &components.curves).flatten().map(|it| &**it)
+    }
+
+    /// How many keys the curve that has the most stores or repeats in `range`.
+    pub fn knot_count(&self, range: (f64, f64)) -> f64 {
+        self.curves().map(|curve| curve.knot_count(range)).fold(0.0, f64::max)
     }
 
     #[inline(always)]

@@ -7,10 +7,29 @@ const CLAMP_DISTANCE: f64 = 0.05;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cubic {
-    /// The four control values.
-    values: [f64; 4],
-    /// Where in the span the two inner control points lie, unless at its thirds.
-    places: Option<[f64; 2]>,
+    /// In ticks.
+    start: f64,
+    end: f64,
+    share_per_tick: f64,
+    values: Polynomial,
+    /// The share of the span's time, unless that is the parameter itself.
+    times: Option<Polynomial>,
+}
+
+/// A cubic's coefficients, lowest power first.
+#[derive(Clone, Copy, Default)]
+struct Polynomial([f64; 4]);
+
+impl Polynomial {
+    fn of_bezier([a, b, c, d]: [f64; 4]) -> Self {
+        Self([a, 3.0 * (b - a), 3.0 * ((a - b) + (c - b)), (d - a) + 3.0 * (b - c)])
+    }
+
+    #[inline(always)]
+    fn at(&self, t: f64) -> f64 {
+        let [a, b, c, d] = self.0;
+        (a + b * t) + t * t * (c + d * t)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,39 +48,47 @@ impl Cubic {
         let leaving = start + slope(keys, key, Side::Out, ticks_per_second) * out_weight * seconds;
         let arriving = end - slope(keys, key + 1, Side::In, ticks_per_second) * in_weight * seconds;
         Self {
-            values: [start, leaving, arriving, end],
-            places: (weights != [PLAIN_WEIGHT; 2]).then_some([out_weight, 1.0 - in_weight]),
+            start: keys.times[key],
+            end: keys.times[key + 1],
+            share_per_tick: (keys.times[key + 1] - keys.times[key]).recip(),
+            values: Polynomial::of_bezier([start, leaving, arriving, end]),
+            times: (weights != [PLAIN_WEIGHT; 2])
+                .then(|| Polynomial::of_bezier([0.0, out_weight, 1.0 - in_weight, 1.0])),
+        }
+    }
+
+    /// The value at `tick`, if that lies between the span's keys.
+    #[inline(always)]
+    pub fn inside(&self, tick: f64) -> Option<f64> {
+        if self.start < tick && tick < self.end {
+            Some(self.at((tick - self.start) * self.share_per_tick))
+        } else {
+            None
         }
     }
 
     /// The value a share `t` of the way through the span's time.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, t: f64) -> f64 {
-        bezier(self.values, self.places.map_or(t, |[a, b]| parameter_at([0.0, a, b, 1.0], t)))
+        self.values.at(match &self.times {
+            None => t,
+            // Weights are stored to four digits, so plain handles come out a little off a third. One correction does.
+            Some(times) if (times.0[1] - 1.0).abs() + times.0[3].abs() < 2e-3 => 2.0 * t - times.at(t),
+            Some(times) => parameter_at(times, t),
+        })
     }
-}
-
-#[inline]
-fn bezier([a, b, c, d]: [f64; 4], t: f64) -> f64 {
-    let s = 1.0 - t;
-    s * s * (a * s + 3.0 * b * t) + t * t * (3.0 * c * s + d * t)
 }
 
 /// Inverts the time curve, which never falls. Newton's steps are kept inside a shrinking bracket.
-#[inline]
-fn parameter_at(times @ [_, a, b, _]: [f64; 4], time: f64) -> f64 {
-    // Weights are stored to four digits, so plain handles come out a little off a third. One correction then does.
-    if (a - 1.0 / 3.0).abs() + (b - 2.0 / 3.0).abs() < 1e-3 {
-        return 2.0 * time - bezier(times, time);
-    }
+fn parameter_at(times @ Polynomial([_, b, c, d]): &Polynomial, time: f64) -> f64 {
     let (mut low, mut high, mut t) = (0.0, 1.0, time);
     for _ in 0..50 {
-        let error = bezier(times, t) - time;
+        let error = times.at(t) - time;
         if error.abs() < 1e-9 {
             break;
         }
         (low, high) = if error < 0.0 { (t, high) } else { (low, t) };
-        let rate = 3.0 * (a * (1.0 - t) * (1.0 - t) + 2.0 * (b - a) * t * (1.0 - t) + (1.0 - b) * t * t);
+        let rate = b + t * (2.0 * c + 3.0 * d * t);
         t = Some(t - error / rate).filter(|&next| low < next && next < high).unwrap_or(low.midpoint(high));
     }
     t

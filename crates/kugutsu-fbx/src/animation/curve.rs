@@ -5,7 +5,6 @@ use super::keys::{Keys, flag};
 use crate::record::Record;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
 
 /// What a curve does beyond its first or last key.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +48,7 @@ pub struct Curve<'a> {
     /// Baking moves forwards, so the key last used is the best guess for the next.
     cursor: Cell<usize>,
     /// The cubic span last used.
-    cubic: RefCell<(Range<f64>, Cubic)>,
+    cubic: RefCell<Cubic>,
 }
 
 impl<'a> Curve<'a> {
@@ -168,6 +167,8 @@ impl<'a> Curve<'a> {
                 let t = (time - start) / (end - start);
                 return f64::from(from) * (1.0 - t) + f64::from(to) * t;
             }
+        } else if let Some(value) = self.cubic.borrow().inside(time) {
+            return value;
         } else if !self.has_jumps && self.keys.times.get(self.cursor.get() + 1) == Some(&time) {
             self.cursor.set(self.cursor.get() + 1);
             return self.keys.values[self.cursor.get()].into();
@@ -176,12 +177,6 @@ impl<'a> Curve<'a> {
     }
 
     fn anywhere(&self, time: f64) -> f64 {
-        if let (span, cubic) = &*self.cubic.borrow()
-            && span.start < time
-            && time < span.end
-        {
-            return cubic.at((time - span.start) / (span.end - span.start));
-        }
         let (time, offset) = self.folded(time);
         self.between_keys(time) + offset
     }
@@ -240,11 +235,11 @@ impl<'a> Curve<'a> {
                 }
             }
             flags if flags & flag::CUBIC != 0 => {
-                let (span, cubic) = &mut *self.cubic.borrow_mut();
-                if *span != (start..end) {
-                    (*span, *cubic) = (start..end, Cubic::new(keys, key, self.ticks_per_second));
-                }
-                cubic.at(t)
+                let cubic = &mut *self.cubic.borrow_mut();
+                cubic.inside(time).unwrap_or_else(|| {
+                    *cubic = Cubic::new(keys, key, self.ticks_per_second);
+                    cubic.at(t)
+                })
             }
             _ => value + (next - value) * t,
         }

@@ -3,7 +3,10 @@
 use crate::document::Document;
 use crate::record::{Bits, Element, Record};
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -60,24 +63,32 @@ pub struct Decoder {
     pub has_repaired: AtomicBool,
 }
 
-type Shared<T> = Mutex<HashMap<Box<[u8]>, Arc<Vec<T>>>>;
+/// By the hash of their stored form: where that lies in the file, and the numbers.
+#[derive(Default)]
+struct Shared<T>(Mutex<HashMap<u64, Known<T>>>, RandomState);
+type Known<T> = (Range<usize>, Arc<Vec<T>>);
 
-fn shared<T: Element>(known: &Shared<T>, array: Record<'_>, repair: impl Fn(&mut [T])) -> Arc<Vec<T>> {
+fn shared<T: Element>(Shared(known, hasher): &Shared<T>, array: Record<'_>, repair: impl Fn(&mut [T])) -> Arc<Vec<T>> {
+    let (holder, lock) = (array.number_holder(), || known.lock().unwrap_or_else(PoisonError::into_inner));
     let decode = || {
-        let mut numbers = array.numbers();
+        let mut numbers = holder.numbers();
         repair(&mut numbers);
         Arc::new(numbers)
     };
-    let (stored, lock) =
-        (array.number_holder().stored_values(), || known.lock().unwrap_or_else(PoisonError::into_inner));
-    if stored.len() < 24 {
+    if holder.stored_values().len() < 24 {
         return decode();
     }
-    let found = lock().get(stored).cloned();
-    found.unwrap_or_else(|| {
-        let numbers = decode();
-        lock().entry(stored.into()).or_insert(numbers).clone()
-    })
+    // The long passes over the bytes stay outside the lock.
+    let hash = hasher.hash_one(holder.stored_values());
+    let found = lock().get(&hash).cloned();
+    match found {
+        Some((place, numbers)) if holder.has_values_of(place.clone()) => numbers,
+        _ => {
+            let numbers = decode();
+            lock().insert(hash, (holder.place_of_values(), numbers.clone()));
+            numbers
+        }
+    }
 }
 
 /// A key that is out of order, or not a number, takes the time of the one before it.

@@ -16,18 +16,24 @@ use glam::DVec3;
 use keys::{Decoded, Decoder};
 use kugutsu_core::animation::{NodeTracks, Tolerances, Track, Tracks};
 use kugutsu_core::scene::MorphId;
-use kugutsu_core::{Scene, WarningKind};
+use kugutsu_core::{Limit, Scene, WarningKind};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use take::{Driver, Finder, Take, Target};
 
+/// Once a file has asked for this many keys, all its takes are counted before any more are baked.
+const MANY_KEYS: u64 = 1 << 22;
+
 /// What baking one take needs.
+#[derive(Clone, Copy)]
 struct Baker<'a> {
     import: &'a Import<'a>,
     hierarchy: &'a Hierarchy<'a>,
     scene: &'a Scene,
     decoder: &'a Decoder,
     tolerances: &'a OnceLock<Tolerances>,
+    takes: &'a [Take<'a>],
+    are_takes_counted: &'a AtomicBool,
     take: &'a Take<'a>,
     /// The first and last tick.
     range: (f64, f64),
@@ -41,12 +47,23 @@ enum Baked {
 
 /// The tracks of every take. Nodes are numbered as in `scene`, which has its nodes and meshes.
 pub fn bake(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, scene: &Scene) -> Vec<Tracks> {
-    let takes = Finder { import, hierarchy, morphs }.takes();
+    let (takes, are_takes_counted) = (&Finder { import, hierarchy, morphs }.takes(), &AtomicBool::new(false));
     let (decoder, tolerances, finished) = (&Decoder::default(), &OnceLock::new(), AtomicUsize::new(0));
     let drivers: usize = takes.iter().map(|take| take.drivers.len()).sum();
-    let clips = import.map(&takes, |take| {
+    let clips = import.map(takes, |take| {
         let (range, seconds_per_tick) = (range(import, decoder, take), import.settings.ticks_per_second.recip());
-        let baker = Baker { import, hierarchy, scene, decoder, tolerances, take, range, seconds_per_tick };
+        let baker = Baker {
+            import,
+            hierarchy,
+            scene,
+            decoder,
+            tolerances,
+            takes,
+            are_takes_counted,
+            take,
+            range,
+            seconds_per_tick,
+        };
         let same_owner = |a: &Driver<'_>, b: &Driver<'_>| match (a.target, b.target) {
             (Target::Node(a, _), Target::Node(b, _)) => a == b,
             (a, b) => a == b,
@@ -116,6 +133,27 @@ fn drop_defaults(tracks: &mut Tracks, scene: &Scene) {
 }
 
 impl<'a> Baker<'a> {
+    /// Counts the keys that `channel` stores or repeats. Past the limit, the import fails and this gives `false`.
+    fn spend_knots(&self, channel: &Channel<'_>) -> bool {
+        let import = self.import;
+        import.spend(Limit::Keys, channel.knot_count(self.range))
+            && (import.spent(Limit::Keys) < MANY_KEYS
+                || self.are_takes_counted.swap(true, Relaxed)
+                || self.all_takes_fit())
+    }
+
+    /// Spares a file that is past the limit only in sum the time and memory of all that comes before the limit.
+    fn all_takes_fit(&self) -> bool {
+        let mut total = 0.0;
+        self.takes.iter().all(|take| {
+            let baker = Self { take, range: range(self.import, self.decoder, take), ..*self };
+            take.drivers.chunk_by(|a, b| a.target == b.target).all(|drivers| {
+                total += Channel::read(&baker, drivers, Quantity::Plain, 3, DVec3::ZERO).knot_count(baker.range);
+                self.import.foresee(Limit::Keys, total)
+            })
+        })
+    }
+
     fn morph(&self, morph: MorphId, drivers: &[Driver<'a>]) -> Track<f32> {
         let channel =
             Channel::read(self, drivers, Quantity::Plain, 1, DVec3::splat(f64::from(self.scene[morph].weight) * 100.0));

@@ -6,9 +6,10 @@ use super::take::{Driver, Target};
 use super::track::as_switch;
 use crate::node::{Member, Order, Term, finite};
 use glam::{DQuat, DVec3, Quat, Vec3};
-use kugutsu_core::WarningKind;
-use kugutsu_core::animation::{NodeTracks, Tolerance, Tolerances, Track};
+use kugutsu_core::animation::{Key, NodeTracks, Tolerance, Tolerances, Track};
 use kugutsu_core::scene::{Id, NodeId};
+use kugutsu_core::{Limit, WarningKind};
+use std::cell::RefCell;
 
 /// One model in one take.
 struct Animated<'a, 'b> {
@@ -40,6 +41,14 @@ impl<'a> Baker<'a> {
 impl<'a> Animated<'a, '_> {
     fn tolerance(&self) -> Tolerance {
         self.baker.tolerances.get_or_init(|| Tolerances::new(self.baker.scene)).of(self.node)
+    }
+
+    /// [`Track::derived`], counted against the limit.
+    fn derived<T: Key>(&self, sources: &[&[f32]], tolerance: f32, curve: impl Fn(f32) -> T) -> Track<T> {
+        let track = Track::derived(sources, tolerance, curve);
+        let longest = sources.iter().map(|times| times.len()).max().unwrap_or(0);
+        self.baker.import.spend(Limit::Keys, track.times.len().saturating_sub(longest) as f64);
+        track
     }
 
     fn drivers_of(&self, term: Option<Term>) -> Option<&[Driver<'a>]> {
@@ -87,7 +96,7 @@ impl<'a> Animated<'a, '_> {
                 let at_rest = || Track::constant(order.rotation(placement[term]).as_quat());
                 self.turn(term, order, DQuat::IDENTITY, DQuat::IDENTITY).unwrap_or_else(at_rest)
             });
-        Track::derived(&[&pre.times, &own.times, &post.times], self.tolerance().rotation, |time| {
+        self.derived(&[&pre.times, &own.times, &post.times], self.tolerance().rotation, |time| {
             let [pre, own, post] = [&pre, &own, &post].map(|track| track.sample(time).unwrap_or_default());
             (left.as_quat() * pre * own * post.conjugate() * right.as_quat()).normalize()
         })
@@ -113,19 +122,20 @@ impl<'a> Animated<'a, '_> {
             [&own, scale].into_iter().chain(&pivots).map(|it| &it.times[..]).chain([&rotation.times[..]]).collect();
         let (rest, (outer_turn, inner_turn)) = (placement.transform(outer, inner), (outer.turn(), inner.turn()));
         let tolerance = if sources.iter().all(|times| times.len() <= 1) { 0.0 } else { self.tolerance().translation };
-        Track::derived(&sources, tolerance, |time| {
-            let mut posed = *placement;
-            for (term, track) in Term::PIVOTS.into_iter().zip(&pivots) {
-                posed[term] = track.sample(time).map_or(posed[term], |pivot| pivot.as_dvec3());
-            }
-            let scale = scale.sample(time).unwrap_or(rest.scale).as_dvec3();
-            posed[Term::Scaling] = inner.axes.abs().transpose() * scale * (inner.scale / outer.scale);
+        let moving: Vec<_> = Term::PIVOTS.into_iter().zip(&pivots).filter(|(_, track)| !track.is_empty()).collect();
+        let (own, rotation, scale) = (own.sampler(), rotation.sampler(), scale.sampler());
+        let (to_file_scale, rest_own) =
+            (inner.axes.abs().transpose() * (inner.scale / outer.scale), outer.point(placement[Term::Translation]));
+        let posed = RefCell::new(*placement);
+        self.derived(&sources, tolerance, |time| {
+            let mut posed = posed.borrow_mut();
+            moving.iter().for_each(|(term, track)| posed[*term] = track.sample(time).unwrap_or_default().as_dvec3());
+            posed[Term::Scaling] = to_file_scale * scale(time).unwrap_or(rest.scale).as_dvec3();
             posed[Term::Translation] = DVec3::ZERO;
-            let rotation = outer_turn.conjugate()
-                * rotation.sample(time).unwrap_or(rest.rotation).as_dquat().normalize()
-                * inner_turn;
-            let own = own.sample(time).map_or(outer.point(placement[Term::Translation]), |own| own.as_dvec3());
-            finite(own + outer.point(posed.translation(rotation)))
+            let rotation = outer_turn.conjugate() * rotation(time).unwrap_or(rest.rotation).as_dquat() * inner_turn;
+            finite(
+                own(time).map_or(rest_own, |own| own.as_dvec3()) + outer.point(posed.translation(rotation.normalize())),
+            )
         })
     }
 }

@@ -126,8 +126,7 @@ impl Baker<'_> {
 
     /// The knots of all the channel's curves, or `None` if the file has run past its limit.
     fn knots<'a>(&self, channel: &'a Channel<'_>) -> Option<Cow<'a, [f64]>> {
-        let count = channel.curves().map(|curve| curve.knot_count(self.range)).fold(0.0, f64::max);
-        if !self.import.spend(Limit::Keys, count) {
+        if !self.spend_knots(channel) {
             return None;
         }
         channel.curves().map(|curve| curve.knots(self.range)).reduce(|all, more| {

@@ -3,7 +3,7 @@
 use super::layer::{Domain, per_face, zero_unless_finite};
 use crate::record::Record;
 use foldhash::{HashMap, HashSet};
-use kugutsu_core::geometry::smooth_normals;
+use kugutsu_core::geometry::{DisjointSets, smooth_normals};
 use kugutsu_core::scene::{Attribute, Boundary, Crease, Mapping, Mesh, Subdivision};
 
 /// The file's creases run from 0 to 1, which stands for this many levels.
@@ -36,7 +36,7 @@ pub fn normals_from_smoothing(geometry: Record<'_>, mesh: &Mesh) -> Attribute<gl
         domain => groups = per_face(smoothing, domain, mesh.face_ends.len()),
     }
 
-    let mut fans = Fans((0..mesh.corners.len() as u32).collect());
+    let mut fans = DisjointSets::new(mesh.corners.len());
     let mut first_use = HashMap::with_capacity_and_hasher(mesh.corners.len(), Default::default());
     for (corner, edge) in (0..).map_while(|corner| Some((corner, edge_at(mesh, &next, corner)?))) {
         let other = *first_use.entry(edge).or_insert(corner);
@@ -49,36 +49,7 @@ pub fn normals_from_smoothing(geometry: Record<'_>, mesh: &Mesh) -> Attribute<gl
             ends.into_iter().zip(other_ends).for_each(|(a, b)| fans.join(a, b));
         }
     }
-    smooth_normals(mesh, Mapping::Indexed(fans.numbered()))
-}
-
-/// Sets of corners that share a normal. Each corner points to an earlier one of its set, or to itself.
-struct Fans(Vec<u32>);
-
-impl Fans {
-    fn first(&mut self, mut corner: u32) -> u32 {
-        while self.0[corner as usize] != corner {
-            self.0[corner as usize] = self.0[self.0[corner as usize] as usize];
-            corner = self.0[corner as usize];
-        }
-        corner
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.first(a), self.first(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-
-    /// For each corner, the number of its set.
-    fn numbered(mut self) -> Vec<u32> {
-        let mut sets = 0;
-        for corner in 0..self.0.len() {
-            let earlier = self.0[corner] as usize;
-            self.0[corner] = if earlier == corner { sets } else { self.0[earlier] };
-            sets += u32::from(earlier == corner);
-        }
-        self.0
-    }
+    smooth_normals(mesh, Mapping::Indexed(fans.into_labels().1))
 }
 
 pub fn subdivision(geometry: Record<'_>, children: &[Record<'_>], mesh: &Mesh) -> Subdivision {

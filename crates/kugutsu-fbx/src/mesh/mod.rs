@@ -15,10 +15,11 @@ use crate::document::{Class, ObjectId};
 use crate::import::Import;
 use crate::material::{Materials, Slot, ignore_unpainted_colors};
 use crate::node::{Hierarchy, Member};
+use crate::record::Record;
 use foldhash::HashMap;
 use glam::{DAffine3, DMat4};
-use kugutsu_core::WarningKind;
 use kugutsu_core::scene::{Id, Mesh, MeshInstance, Node, NodeId, Role, Scene};
+use kugutsu_core::{Limit, WarningKind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A geometry, and the members that show it.
@@ -50,6 +51,9 @@ pub fn add_meshes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sc
         }
         jobs[job].users.push(index);
     }
+
+    let surfaces = jobs.iter().filter_map(|job| surface_of(import, job.geometry));
+    import.spend(Limit::Generated, surfaces.map(nurbs::corners).sum());
 
     let morphs = Morphs::read(import, scene);
     let finished = AtomicUsize::new(0);
@@ -104,23 +108,31 @@ pub fn add_meshes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sc
     morphs
 }
 
+/// The record of the NURBS surface or patch that `geometry` is, if it is one.
+fn surface_of<'a>(import: &Import<'a>, geometry: ObjectId) -> Option<Record<'a>> {
+    let object = import.object(geometry);
+    let mut parts = import.document.members(geometry, Class::Geometry).map(|part| import.object(part));
+    match object.kind {
+        b"NurbsSurface" | b"Nurb" | b"Nurbs" | b"Patch" => Some(object.record),
+        b"TrimNurbsSurface" => parts.find(|part| part.kind == b"NurbsSurface").map(|part| part.record),
+        _ => None,
+    }
+}
+
 fn build(import: &Import<'_>, hierarchy: &Hierarchy<'_>, morphs: &Morphs, job: &Job) -> Option<Built> {
     let (object, first) = (import.object(job.geometry), &hierarchy.members[job.users[0]]);
     let name = import.name(if object.name.is_empty() { first.object } else { job.geometry });
     let (mut slots, mut control) = (Vec::new(), None);
-    let mut tessellate = |record| {
-        let (mesh, net) = nurbs::surface(import, record, name.clone())?;
-        control = Some(net);
-        Some(mesh)
-    };
+    if object.kind == b"TrimNurbsSurface" {
+        import.warn(WarningKind::Unsupported, &name, "this NURBS surface is shown without its trimming");
+    }
     let mut mesh = match object.kind {
-        b"NurbsCurve" => nurbs::curve(import, object.record, name)?,
-        b"NurbsSurface" | b"Nurb" | b"Nurbs" | b"Patch" => tessellate(object.record)?,
-        b"TrimNurbsSurface" => {
-            import.warn(WarningKind::Unsupported, &name, "this NURBS surface is shown without its trimming");
-            let mut parts = import.document.members(job.geometry, Class::Geometry).map(|part| import.object(part));
-            tessellate(parts.find(|part| part.kind == b"NurbsSurface")?.record)?
+        _ if let Some(record) = surface_of(import, job.geometry) => {
+            let (mesh, net) = nurbs::surface(import, record, name)?;
+            control = Some(net);
+            mesh
         }
+        b"NurbsCurve" => nurbs::curve(import, object.record, name)?,
         b"Line" => polygons::lines(import, object.record, name),
         _ => polygons::read(import, object.record, name, &mut slots)?,
     };

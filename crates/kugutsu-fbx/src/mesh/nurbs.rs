@@ -4,8 +4,8 @@ use super::polygons::line_mesh;
 use crate::import::Import;
 use crate::record::{Record, Value};
 use glam::{DVec4, Vec2, Vec3};
-use kugutsu_core::geometry::smooth_normals;
-use kugutsu_core::scene::{Attribute, Influence, Mapping, Mesh, UvSet, Weights};
+use kugutsu_core::geometry::{WeightMixer, smooth_normals};
+use kugutsu_core::scene::{Attribute, Mapping, Mesh, UvSet, Weights};
 use kugutsu_core::{Limit, WarningKind};
 
 /// A curved span gets at least this many pieces. Patches are modelled with many short spans, and need fewer.
@@ -81,19 +81,19 @@ impl Spline {
     fn sample(&self, span: usize, step: usize) -> Sample {
         let knots = &self.knots;
         let at = knots[span] + (knots[span + 1] - knots[span]) * step as f64 / self.steps as f64;
-        let mut basis = vec![1.0];
+        let mut basis = [0.0; HIGHEST_ORDER];
+        basis[0] = 1.0;
         for degree in 1..self.order {
-            let mut raised = vec![0.0; degree + 1];
-            for (index, value) in basis.iter().enumerate() {
+            let mut carried = 0.0;
+            for (index, value) in basis[..degree].iter_mut().enumerate() {
                 let (low, high) = (knots[span + 1 + index - degree], knots[span + 1 + index]);
-                let rising = (at - low) / (high - low);
-                raised[index] += value * (1.0 - rising);
-                raised[index + 1] += value * rising;
+                let rising = *value * (at - low) / (high - low);
+                (*value, carried) = (carried + *value - rising, rising);
             }
-            basis = raised;
+            basis[degree] = carried;
         }
         let (first, last) = (knots[self.order - 1], knots[knots.len() - self.order]);
-        let points = (span + 1 - self.order..).map(|point| point % self.points);
+        let points = (span + 1 - self.order..span + 1).map(|point| point % self.points);
         Sample { share: (((at - first) / (last - first)) as f32).max(0.0), weights: points.zip(basis).collect() }
     }
 
@@ -136,16 +136,14 @@ pub fn curve(import: &Import<'_>, record: Record<'_>, name: String) -> Option<Me
     Some(line_mesh(name, positions, segments))
 }
 
-pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<(Mesh, ControlNet)> {
+/// A surface's control points, and its splines along U and V.
+fn read_surface(record: Record<'_>) -> Option<(Vec<DVec4>, Spline, Spline)> {
     let points = control_points(record);
     let direction = |axis: usize, knots: &str| {
         let value = |name: &str| record.child(name)?.values().nth(axis);
         let integer = |name: &str| value(name).and_then(Value::integer);
         if let Some(kind) = value("PatchType").and_then(Value::bytes) {
             let count = usize::try_from(integer("Dimensions")?).ok().filter(|&count| count <= points.len())?;
-            if kind == b"Cardinal" {
-                import.warn(WarningKind::Approximated, &name, "this cardinal patch is shown as a B-spline");
-            }
             return Spline::of_patch(kind, count, integer("Closed") == Some(1), integer("Step").unwrap_or(0));
         }
         let (order, count) =
@@ -153,11 +151,20 @@ pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<
         let form = value("Form").and_then(Value::bytes).unwrap_or_default();
         Spline::new(order, record.array(knots), count, form, integer("Step").unwrap_or(0).max(LEAST_STEPS))
     };
-    let splines = direction(0, "KnotVectorU").zip(direction(1, "KnotVectorV"));
-    let Some((u, v)) = splines.filter(|(u, v)| u.points.checked_mul(v.points) == Some(points.len())) else {
-        return damaged(import, &name);
-    };
-    import.spend(Limit::Generated, 4.0 * u.pieces() as f64 * v.pieces() as f64).then_some(())?;
+    let (u, v) = (direction(0, "KnotVectorU")?, direction(1, "KnotVectorV")?);
+    (u.points.checked_mul(v.points) == Some(points.len())).then_some((points, u, v))
+}
+
+/// How many corners [`surface`] will make. The caller counts them against the limit first.
+pub fn corners(record: Record<'_>) -> f64 {
+    read_surface(record).map_or(0.0, |(_, u, v)| 4.0 * u.pieces() as f64 * v.pieces() as f64)
+}
+
+pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<(Mesh, ControlNet)> {
+    let Some((points, u, v)) = read_surface(record) else { return damaged(import, &name) };
+    if record.all("PatchType").flat_map(|it| it.values()).any(|kind| kind.bytes() == Some(b"Cardinal")) {
+        import.warn(WarningKind::Approximated, &name, "this cardinal patch is shown as a B-spline");
+    }
 
     let (mut columns, mut rows, width, height) = (u.samples(), v.samples(), u.distinct(), v.distinct());
     let mut mesh = Mesh { name, ..Mesh::default() };
@@ -168,10 +175,12 @@ pub fn surface(import: &Import<'_>, record: Record<'_>, name: String) -> Option<
         let position = |column: &Sample| project(column.weights.iter().map(|&(it, weight)| curve[it] * weight).sum());
         mesh.positions.extend(columns[..width].iter().map(position));
     }
-    let mut uv_indices = Vec::new();
+    let mut uv_indices = Vec::with_capacity(4 * u.pieces() * v.pieces());
+    mesh.corners.reserve(uv_indices.capacity());
+    let wrapped = |index: usize, count: usize| if index == count { 0 } else { index };
     for (row, column) in (0..rows.len() - 1).flat_map(|row| (0..columns.len() - 1).map(move |column| (row, column))) {
         for (row, column) in [(row, column), (row, column + 1), (row + 1, column + 1), (row + 1, column)] {
-            mesh.corners.push((row % height * width + column % width) as u32);
+            mesh.corners.push((wrapped(row, height) * width + wrapped(column, width)) as u32);
             uv_indices.push((row * columns.len() + column) as u32);
         }
         mesh.face_ends.push(mesh.corners.len() as u32);
@@ -201,32 +210,36 @@ impl ControlNet {
         self.size[0] * self.size[1]
     }
 
-    /// Each vertex with each control point that it depends on, and how much.
-    fn shares(&self) -> impl Iterator<Item = (u32, usize, f32)> + Clone {
+    /// First across the rows and then along them, which is four times less work than both at once.
+    fn carry_weights(&self, weights: &Weights) -> Weights {
+        let (width, mut curves, mut surface) = (self.size[0], WeightMixer::default(), WeightMixer::default());
+        for (row, column) in self.rows.iter().flat_map(|row| (0..width).map(move |column| (row, column))) {
+            curves.push(weights, row.weights.iter().map(|&(v, share)| (v * width + column, share as f32)));
+        }
+        for (row, column) in (0..self.rows.len()).flat_map(|row| self.columns.iter().map(move |it| (row, it))) {
+            surface.push(&curves.weights, column.weights.iter().map(|&(u, share)| (row * width + u, share as f32)));
+        }
+        surface.weights
+    }
+
+    /// For each vertex, the control points that it depends on, and how much.
+    fn shares(&self) -> impl Iterator<Item = impl Iterator<Item = (usize, f32)>> {
         let vertices = self.rows.iter().flat_map(|row| self.columns.iter().map(move |column| (row, column)));
-        vertices.zip(0..).flat_map(move |((row, column), vertex)| {
+        vertices.map(move |(row, column)| {
             row.weights.iter().flat_map(move |&(v, down)| {
-                column.weights.iter().map(move |&(u, across)| (vertex, v * self.size[0] + u, (down * across) as f32))
+                column.weights.iter().map(move |&(u, across)| (v * self.size[0] + u, (down * across) as f32))
             })
         })
     }
 
     /// Turns the mesh's weights and shapes, which count control points, into ones that count its vertices.
     pub fn carry_deformers(&self, mesh: &mut Mesh) {
-        let count = mesh.positions.len();
-        if let Some(weights) = &mut mesh.weights {
-            let pulls = self.shares().flat_map(|(vertex, point, share)| {
-                weights.of(point).iter().map(move |it| (vertex, Influence { weight: it.weight * share, ..*it }))
-            });
-            *weights = Weights::gather(count, pulls, 0);
-        }
+        mesh.weights = mesh.weights.take().map(|weights| self.carry_weights(&weights));
         for shape in &mut mesh.shapes {
-            let mut offsets = vec![Vec3::ZERO; count];
-            for (vertex, point, share) in self.shares() {
-                if let Ok(found) = shape.vertices.binary_search(&(point as u32)) {
-                    offsets[vertex as usize] += shape.offsets[found] * share;
-                }
-            }
+            let offset = |(point, share): (usize, f32)| {
+                shape.vertices.binary_search(&(point as u32)).map_or(Vec3::ZERO, |found| shape.offsets[found] * share)
+            };
+            let offsets = self.shares().map(|shares| shares.map(offset).sum::<Vec3>());
             (shape.vertices, shape.offsets) = (0..).zip(offsets).filter(|(_, offset)| *offset != Vec3::ZERO).unzip();
         }
     }

@@ -5,9 +5,11 @@
 //! modes stands at `T P⁻¹ R A` in its parent. Where `P` commutes with `R` that is still a translation, a rotation and
 //! a scale. Elsewhere a helper node takes `T P⁻¹`.
 
-use super::Hierarchy;
+use super::{Hierarchy, spend_inherited_keys};
+use crate::import::Import;
 use glam::{Mat3, Quat, Vec3};
-use kugutsu_core::animation::{NodeTracks, Track, Tracks};
+use kugutsu_core::Limit;
+use kugutsu_core::animation::{Key, NodeTracks, Track, Tracks};
 use kugutsu_core::scene::{Id, Node, NodeId, Role, Scene, Transform};
 
 /// A parent's scale has to be divided out again, so it cannot quite be zero.
@@ -43,74 +45,56 @@ struct Scales {
     applied: Track<Vec3>,
 }
 
-pub fn resolve_scale_inheritance(hierarchy: &Hierarchy<'_>, scene: &mut Scene, clips: &mut [Tracks]) {
-    let mut modes = vec![Inheritance::Matrix; scene.nodes.len()];
-    let mut is_divided_out = vec![false; scene.nodes.len()];
-    for (mode, member) in modes.iter_mut().zip(&hierarchy.members) {
-        if let Some(parent) = member.parent.filter(|_| member.inheritance != Inheritance::Matrix) {
-            (*mode, is_divided_out[parent]) = (member.inheritance, true);
-        }
-    }
-    let is_scaled =
-        |node: NodeId, scales: &[Vec3]| is_divided_out[node.index()] && !scales.iter().all(|it| is_one(*it));
-    let scaled_at_rest = (0..modes.len()).any(|node| is_scaled(Id::new(node), &[scene.nodes[node].transform.scale]));
-    if !scaled_at_rest && !clips.iter().flat_map(|clip| &clip.nodes).any(|it| is_scaled(it.node, &it.scale.values)) {
+/// How each node of a scene inherits.
+struct Chains<'a> {
+    import: &'a Import<'a>,
+    modes: Vec<Inheritance>,
+    /// For each node in a special mode, its parent.
+    sources: Vec<Option<usize>>,
+    is_divided_out: Vec<bool>,
+}
+
+pub fn resolve_scale_inheritance(
+    import: &Import<'_>,
+    hierarchy: &Hierarchy<'_>,
+    scene: &mut Scene,
+    clips: &mut [Tracks],
+) {
+    let chains = Chains::new(import, hierarchy, scene.nodes.len());
+    let is_scaled = |node: usize, scales: &[Vec3]| chains.is_divided_out[node] && !scales.iter().all(|it| is_one(*it));
+    let is_needed = (scene.nodes.iter().enumerate()).any(|(index, node)| is_scaled(index, &[node.transform.scale]))
+        || clips.iter().flat_map(|clip| &clip.nodes).any(|it| is_scaled(it.node.index(), &it.scale.values));
+    if !is_needed || !spend_inherited_keys(import, clips.iter(), &chains.sources, |it| &it.scale.times) {
         return;
     }
 
     // The default pose goes through the same steps as a clip that animates nothing.
-    let mut poses: Vec<Vec<NodeTracks>> = clips.iter_mut().map(|clip| std::mem::take(&mut clip.nodes)).collect();
-    poses.push(Vec::new());
-    let mut needs_helper = vec![false; modes.len()];
-    for pose in &mut poses {
-        let (tracks, scales) = accumulate(scene, &modes, &is_divided_out, std::mem::take(pose));
-        for (index, node) in scene.nodes.iter().enumerate().filter(|(index, _)| modes[*index] != Inheritance::Matrix) {
-            let rest = [node.transform.rotation];
-            let rotations =
-                if tracks[index].rotation.is_empty() { &rest } else { tracks[index].rotation.values.as_slice() };
-            needs_helper[index] |=
-                node.parent.is_some_and(|parent| shears(&scales[parent.index()].applied.values, rotations));
+    let mut needs_helper = vec![false; scene.nodes.len()];
+    for pose in clips.iter().map(|clip| clip.nodes.as_slice()).chain([[].as_slice()]) {
+        let Some(scales) = chains.scales(scene, pose) else { return };
+        let turned = of_each_node(scene, pose, |own| &own.rotation);
+        for (index, source) in chains.sources.iter().enumerate().filter_map(|(index, it)| Some((index, (*it)?))) {
+            let rest = [scene.nodes[index].transform.rotation];
+            let rotations = turned[index].map_or(rest.as_slice(), |track| &track.values);
+            needs_helper[index] |= shears(&scales[source].applied.values, rotations);
         }
-        *pose = tracks;
     }
-    let mut moved_to = Vec::with_capacity(modes.len());
+    let mut moved_to = Vec::with_capacity(scene.nodes.len());
     for &helped in &needs_helper {
         moved_to.push(moved_to.last().map_or(0, |last| last + 1) + usize::from(helped));
     }
-    for pose in &mut poses {
-        let (tracks, scales) = accumulate(scene, &modes, &is_divided_out, std::mem::take(pose));
-        for (index, mut own) in tracks.into_iter().enumerate() {
-            own.node = Id::new(moved_to[index]);
-            let Scales { local, applied, .. } = &scales[index];
-            match scene.nodes[index]
-                .parent
-                .filter(|_| modes[index] != Inheritance::Matrix)
-                .map(|it| &scales[it.index()])
-            {
-                Some(parent) if needs_helper[index] => {
-                    let (translation, scale) =
-                        (std::mem::take(&mut own.translation), quotient(&Track::EMPTY, &parent.applied));
-                    pose.push(NodeTracks { translation, scale, ..NodeTracks::new(Id::new(moved_to[index] - 1)) });
-                    own.scale = applied.clone();
-                }
-                Some(parent) if modes[index] == Inheritance::WithoutLocalScale => {
-                    own.scale = quotient(local, &parent.local)
-                }
-                _ => own.scale = local.clone(),
-            }
-            pose.push(own);
-        }
-    }
 
-    insert_helpers(scene, &needs_helper, &moved_to);
-    for tracks in poses.pop().into_iter().flatten() {
-        scene[tracks.node].transform.scale = tracks.scale.sample(0.0).unwrap_or(Vec3::ONE);
-    }
-    for (clip, mut pose) in clips.iter_mut().zip(poses) {
-        for tracks in pose.iter_mut().filter(|it| it.scale.values == [scene[it.node].transform.scale]) {
-            tracks.scale = Track::EMPTY;
+    let rest = chains.rewrite(scene, Vec::new(), &needs_helper, &moved_to);
+    for clip in clips {
+        let mut nodes = chains.rewrite(scene, std::mem::take(&mut clip.nodes), &needs_helper, &moved_to);
+        for (own, _) in nodes.iter_mut().zip(&rest).filter(|(own, rest)| own.scale.values == rest.scale.values) {
+            own.scale = Track::EMPTY;
         }
-        clip.nodes = pose.into_iter().filter(|tracks| !tracks.is_empty()).collect();
+        clip.nodes.extend(nodes.into_iter().filter(|own| !own.is_empty()));
+    }
+    insert_helpers(scene, &needs_helper, &moved_to);
+    for (node, rest) in scene.nodes.iter_mut().zip(rest) {
+        node.transform.scale = rest.scale.sample(0.0).unwrap_or(Vec3::ONE);
     }
 }
 
@@ -118,34 +102,79 @@ fn is_one(scale: Vec3) -> bool {
     scale.abs_diff_eq(Vec3::ONE, 2e-6)
 }
 
-/// The tracks and scales of every node, given the tracks of some.
-fn accumulate(
+/// For each node of `scene`, one of its tracks in `pose`, if that has keys.
+fn of_each_node<'a, T: Key>(
     scene: &Scene,
-    modes: &[Inheritance],
-    is_divided_out: &[bool],
-    some: Vec<NodeTracks>,
-) -> (Vec<NodeTracks>, Vec<Scales>) {
-    let mut tracks: Vec<NodeTracks> = (0..modes.len()).map(|index| NodeTracks::new(Id::new(index))).collect();
-    for own in some {
-        let index = own.node.index();
-        tracks[index] = own;
-    }
-    let mut scales = Vec::<Scales>::with_capacity(modes.len());
-    for (index, node) in scene.nodes.iter().enumerate() {
-        let own = &tracks[index].scale;
-        let mut local = if own.is_empty() { Track::constant(node.transform.scale) } else { own.clone() };
-        if is_divided_out[index] {
-            local = local.map(away_from_zero);
+    pose: &'a [NodeTracks],
+    track: fn(&NodeTracks) -> &Track<T>,
+) -> Vec<Option<&'a Track<T>>> {
+    let mut tracks = vec![None; scene.nodes.len()];
+    pose.iter().for_each(|own| tracks[own.node.index()] = Some(track(own)).filter(|it| !it.is_empty()));
+    tracks
+}
+
+impl<'a> Chains<'a> {
+    fn new(import: &'a Import<'a>, hierarchy: &Hierarchy<'_>, nodes: usize) -> Self {
+        let (modes, sources) = (vec![Inheritance::Matrix; nodes], vec![None; nodes]);
+        let mut chains = Self { import, modes, sources, is_divided_out: vec![false; nodes] };
+        for (index, member) in hierarchy.members.iter().enumerate() {
+            if let Some(parent) = member.parent.filter(|_| member.inheritance != Inheritance::Matrix) {
+                (chains.modes[index], chains.sources[index]) = (member.inheritance, Some(parent));
+                chains.is_divided_out[parent] = true;
+            }
         }
-        let inherited = match (modes[index], node.parent) {
-            (Inheritance::AlongOwnAxes, Some(parent)) => scales[parent.index()].applied.clone(),
-            (Inheritance::WithoutLocalScale, Some(parent)) => scales[parent.index()].inherited.clone(),
-            _ => Track::EMPTY,
-        };
-        let applied = combine(&local, &inherited, |local, inherited| local * inherited);
-        scales.push(Scales { local, inherited, applied });
+        chains
     }
-    (tracks, scales)
+
+    /// The scales of every node in `pose`, or `None` if the file has run past its limit.
+    fn scales(&self, scene: &Scene, pose: &[NodeTracks]) -> Option<Vec<Scales>> {
+        let mut scales = Vec::<Scales>::with_capacity(scene.nodes.len());
+        for (index, own) in of_each_node(scene, pose, |own| &own.scale).into_iter().enumerate() {
+            let mut local = own.map_or_else(|| Track::constant(scene.nodes[index].transform.scale), Track::clone);
+            if self.is_divided_out[index] {
+                local = local.map(away_from_zero);
+            }
+            let inherited = self.sources[index].map_or(Track::EMPTY, |parent| match self.modes[index] {
+                Inheritance::AlongOwnAxes => scales[parent].applied.clone(),
+                _ => scales[parent].inherited.clone(),
+            });
+            let applied = combine(&local, &inherited, |local, inherited| local * inherited);
+            let added = applied.times.len().saturating_sub(local.times.len().max(inherited.times.len()));
+            self.import.spend(Limit::Keys, added as f64).then_some(())?;
+            scales.push(Scales { local, inherited, applied });
+        }
+        Some(scales)
+    }
+
+    /// The tracks of every node and helper, in their new order, given the tracks of some nodes.
+    fn rewrite(
+        &self,
+        scene: &Scene,
+        pose: Vec<NodeTracks>,
+        needs_helper: &[bool],
+        moved_to: &[usize],
+    ) -> Vec<NodeTracks> {
+        let Some(scales) = self.scales(scene, &pose) else { return Vec::new() };
+        let count = moved_to.last().map_or(0, |last| last + 1);
+        let mut tracks: Vec<NodeTracks> = (0..count).map(|index| NodeTracks::new(Id::new(index))).collect();
+        for own in pose {
+            let index = moved_to[own.node.index()];
+            tracks[index] = NodeTracks { node: Id::new(index), ..own };
+        }
+        for (index, Scales { local, applied, .. }) in scales.iter().enumerate() {
+            let own = moved_to[index];
+            tracks[own].scale = match self.sources[index].map(|parent| &scales[parent]) {
+                Some(parent) if needs_helper[index] => {
+                    tracks[own - 1].translation = std::mem::take(&mut tracks[own].translation);
+                    tracks[own - 1].scale = quotient(&Track::EMPTY, &parent.applied);
+                    applied.clone()
+                }
+                Some(parent) if self.modes[index] == Inheritance::WithoutLocalScale => quotient(local, &parent.local),
+                _ => local.clone(),
+            };
+        }
+        tracks
+    }
 }
 
 fn away_from_zero(scale: Vec3) -> Vec3 {

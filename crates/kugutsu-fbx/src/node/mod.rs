@@ -15,6 +15,8 @@ pub use visibility::resolve_visibility;
 
 use crate::import::Import;
 use crate::property::Property;
+use kugutsu_core::Limit;
+use kugutsu_core::animation::{NodeTracks, Tracks};
 use kugutsu_core::scene::{Id, Node, Role, Scene, Value};
 
 /// Adds a node for each member of the hierarchy, at the same index.
@@ -37,6 +39,28 @@ pub fn add_nodes(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Sce
         }
         scene.nodes.push(node);
     }
+}
+
+/// Counts the keys of handing a track down from each node's source in `sources`, before any of them is made.
+///
+/// Past the limit, the import fails and this gives `false`.
+fn spend_inherited_keys<'a>(
+    import: &Import<'_>,
+    mut clips: impl Iterator<Item = &'a Tracks>,
+    sources: &[Option<usize>],
+    times: fn(&NodeTracks) -> &[f32],
+) -> bool {
+    clips.all(|clip| {
+        // The tracks along a chain mostly have the same times, so the longest stands for their union.
+        let mut keys = vec![1; sources.len()];
+        clip.nodes.iter().for_each(|own| keys[own.node.index()] = times(own).len());
+        let mut inherited = 0.0;
+        for (node, source) in sources.iter().enumerate().filter_map(|(node, source)| Some((node, (*source)?))) {
+            keys[node] = keys[node].max(keys[source]);
+            inherited += keys[source] as f64;
+        }
+        import.spend(Limit::Keys, inherited)
+    })
 }
 
 fn user_property(import: &Import<'_>, property: &Property<'_>) -> Option<(String, Value)> {

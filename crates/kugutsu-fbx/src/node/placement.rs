@@ -95,20 +95,26 @@ impl Order {
 }
 
 /// Up to a common sign, which a quaternion ignores. Three angles side by side take a fifth of the C library's time.
-#[inline]
+#[inline(always)]
 fn half_angle_sin_cos(degrees: DVec3) -> (DVec3, DVec3) {
     // Adding and subtracting this rounds to a whole number.
     const ROUNDER: f64 = 1.5 / f64::EPSILON;
     // The Taylor series in the squared angle, which are good to nine digits within a quarter turn.
-    const SINE: [f64; 7] =
-        [1.0 / 6227020800.0, -1.0 / 39916800.0, 1.0 / 362880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
+    const SINE: [f64; 8] =
+        [0.0, 1.0 / 6227020800.0, -1.0 / 39916800.0, 1.0 / 362880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
     const COSINE: [f64; 8] =
         [-1.0 / 87178291200.0, 1.0 / 479001600.0, -1.0 / 3628800.0, 1.0 / 40320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0];
     let turns = degrees.max(DVec3::splat(-1e15)).min(DVec3::splat(1e15)) * (1.0 / 360.0);
     let angle = (turns - ((turns + ROUNDER) - ROUNDER)) * std::f64::consts::PI;
     let square = angle * angle;
-    let series = |terms: &[f64]| terms[1..].iter().fold(DVec3::splat(terms[0]), |sum, &term| sum * square + term);
-    (series(&SINE) * angle, series(&COSINE))
+    let fourth = square * square;
+    // In pairs of terms, which do not wait for each other.
+    let series = |[a, b, c, d, e, f, g, h]: [f64; 8]| {
+        ((square * a + b) * fourth + (square * c + d)) * (fourth * fourth)
+            + (square * e + f) * fourth
+            + (square * g + h)
+    };
+    (series(SINE) * angle, series(COSINE))
 }
 
 #[derive(Clone, Copy)]

@@ -1,20 +1,20 @@
 //! Hands visibility down the hierarchy, and hides the lower levels of detail.
 
-use super::Hierarchy;
+use super::{Hierarchy, spend_inherited_keys};
 use crate::import::Import;
 use crate::property::Properties;
 use foldhash::HashMap;
-use kugutsu_core::Limit;
 use kugutsu_core::animation::{NodeTracks, Track, Tracks};
-use kugutsu_core::scene::{Id, Lod, Role, Scene};
+use kugutsu_core::scene::{Id, Lod, Node, Role, Scene};
 
 pub fn resolve_visibility(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene: &mut Scene, clips: &mut [Tracks]) {
     assign_levels(import, hierarchy, scene);
     // Helper nodes come after the members, and show when their parent does.
     let members = &hierarchy.members;
-    let source = |scene: &Scene, node: usize| {
-        scene.nodes[node].parent.filter(|_| members.get(node).is_none_or(|it| it.inherits_visibility)).map(Id::index)
+    let source = |(index, node): (usize, &Node)| {
+        node.parent.filter(|_| members.get(index).is_none_or(|it| it.inherits_visibility)).map(Id::index)
     };
+    let sources: Vec<Option<usize>> = scene.nodes.iter().enumerate().map(source).collect();
     let can_show = |scene: &Scene, index: usize| {
         let node = &scene.nodes[index];
         node.role != Role::RigControl
@@ -22,7 +22,11 @@ pub fn resolve_visibility(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene:
             && members.get(index).is_none_or(|it| it.shown)
     };
 
-    for clip in clips.iter_mut().filter(|clip| clip.nodes.iter().any(|tracks| !tracks.visibility.is_empty())) {
+    let blinks = |clip: &Tracks| clip.nodes.iter().any(|tracks| !tracks.visibility.is_empty());
+    if !spend_inherited_keys(import, clips.iter().filter(|clip| blinks(clip)), &sources, |it| &it.visibility.times) {
+        return;
+    }
+    for clip in clips.iter_mut().filter(|clip| blinks(clip)) {
         let places: HashMap<usize, usize> =
             clip.nodes.iter().enumerate().map(|(place, it)| (it.node.index(), place)).collect();
         let mut resolved = Vec::<Track<f32>>::with_capacity(scene.nodes.len());
@@ -30,13 +34,9 @@ pub fn resolve_visibility(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene:
         for (index, node) in scene.nodes.iter().enumerate() {
             let keyed = places.get(&index).map(|&place| std::mem::take(&mut clip.nodes[place].visibility));
             let keyed = keyed.filter(|track| !track.is_empty());
-            is_animated[index] = keyed.is_some() || source(scene, index).is_some_and(|parent| is_animated[parent]);
+            is_animated[index] = keyed.is_some() || sources[index].is_some_and(|parent| is_animated[parent]);
             let own = keyed.unwrap_or_else(|| Track::constant(f32::from(node.visible)));
-            let inherited = source(scene, index).map_or(0, |parent| resolved[parent].times.len() - 1);
-            if inherited > 0 && !import.spend(Limit::Keys, inherited as f64) {
-                return;
-            }
-            resolved.push(source(scene, index).map_or_else(|| own.clone(), |parent| both(&own, &resolved[parent])));
+            resolved.push(sources[index].map_or_else(|| own.clone(), |parent| both(&own, &resolved[parent])));
         }
         for (index, visibility) in
             resolved.into_iter().enumerate().filter(|(it, _)| is_animated[*it] && can_show(scene, *it))
@@ -47,8 +47,8 @@ pub fn resolve_visibility(import: &Import<'_>, hierarchy: &Hierarchy<'_>, scene:
             }
         }
     }
-    for index in 0..scene.nodes.len() {
-        scene.nodes[index].visible &= source(scene, index).is_none_or(|parent| scene.nodes[parent].visible);
+    for (index, source) in sources.into_iter().enumerate() {
+        scene.nodes[index].visible &= source.is_none_or(|parent| scene.nodes[parent].visible);
     }
     for index in 0..scene.nodes.len() {
         scene.nodes[index].visible &= can_show(scene, index);

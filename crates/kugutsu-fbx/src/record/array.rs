@@ -9,7 +9,7 @@ use zlib_rs::{Inflate, InflateFlush, Status};
 /// Arrays are inflated in pieces that stay in the cache while they are converted.
 const INFLATED_PIECE: usize = 256 << 10;
 /// Longer text is parsed on several threads.
-const TEXT_PIECE: usize = 128 << 10;
+const TEXT_PIECE: usize = 24 << 10;
 /// Deflate cannot shrink data more than this.
 const BEST_RATIO: usize = 1032;
 
@@ -30,6 +30,9 @@ pub struct Packed<'a> {
 
 /// What the numbers of an array can be read as.
 pub trait Element: Copy + Send + Sync {
+    /// Whether such numbers are seldom whole.
+    const IS_FRACTIONAL: bool = false;
+
     fn from_integer(integer: i64) -> Self;
     fn from_double(double: f64) -> Self;
 
@@ -40,8 +43,10 @@ pub trait Element: Copy + Send + Sync {
 }
 
 macro_rules! casting_elements {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $is_fractional:literal),*) => {$(
         impl Element for $type {
+            const IS_FRACTIONAL: bool = $is_fractional;
+
             #[inline(always)]
             fn from_integer(integer: i64) -> Self {
                 integer as Self
@@ -60,8 +65,8 @@ macro_rules! casting_elements {
     )*};
 }
 
-// A negative integer keeps its bits as a `u32`.
-casting_elements!(f32, f64, u32);
+// A negative integer keeps its bits as a `u32`. Most that is read as `f64` is key times.
+casting_elements!(f32: true, f64: false, u32: false);
 
 /// The bits of an `f32`, which ASCII files spell as an integer where they may not be a number at all.
 #[derive(Clone, Copy, Default)]
@@ -104,7 +109,7 @@ impl<'a> Record<'a> {
     /// Whether an ASCII array gave more numbers than it declares, none of them with a decimal point.
     pub fn is_split_at_decimal_commas(&self, found: usize) -> bool {
         let declared = self.values.trim_ascii_start().strip_prefix(b"*").filter(|_| !self.file.is_binary());
-        let declared = declared.and_then(|mut count| ascii::value(&mut count)?.integer());
+        let declared = declared.and_then(|mut count| ascii::value(&mut count, false)?.integer());
         declared.is_some_and(|count| found as i64 > count)
             && memchr::memchr(b'.', self.number_holder().values).is_none()
     }
@@ -222,7 +227,7 @@ fn element<T: Element>(value: Value<'_>) -> Option<T> {
 fn parse_text<T: Element>(mut text: &[u8]) -> Vec<T> {
     let parse = |mut text: &[u8]| {
         let mut out = Vec::with_capacity(memchr::memchr_iter(b',', text).count() + 1);
-        while let Some(value) = ascii::value(&mut text) {
+        while let Some(value) = ascii::value(&mut text, T::IS_FRACTIONAL) {
             out.extend(element::<T>(value));
         }
         out

@@ -55,9 +55,12 @@ fn next_mark(bytes: &[u8], from: usize) -> Option<usize> {
     if let Some(at) = near.iter().position(|&byte| is_mark(byte)) {
         return Some(from + at);
     }
-    let blocks = bytes[from..].as_chunks::<16>().0.iter();
-    let from = from
-        + 16 * blocks.take_while(|block| block.iter().fold(0, |any, &byte| any | u8::from(is_mark(byte))) == 0).count();
+    let is_plain = |block: &[u8]| block.iter().fold(0, |any, &byte| any | u8::from(is_mark(byte))) == 0;
+    let skip = |from: usize, size: usize, most: usize| {
+        from + size * bytes[from..].chunks_exact(size).take(most).take_while(|block| is_plain(block)).count()
+    };
+    let near = skip(from, 16, 8);
+    let from = if near < from + 128 { near } else { skip(skip(near, 128, usize::MAX), 16, 8) };
     bytes[from..].iter().position(|&byte| is_mark(byte)).map(|at| from + at)
 }
 
@@ -145,15 +148,16 @@ fn skip_separators(mut text: &[u8]) -> &[u8] {
 /// [`value`] for the many places that read a few values, and should not each hold a copy of it.
 #[inline(never)]
 pub fn split_value(mut text: &[u8]) -> (Option<Value<'_>>, &[u8]) {
-    (value(&mut text), text)
+    (value(&mut text, false), text)
 }
 
+/// With `as_float`, a whole number is not told apart from others, which saves a pass over its digits.
 #[inline(always)]
-pub fn value<'a>(rest: &mut &'a [u8]) -> Option<Value<'a>> {
+pub fn value<'a>(rest: &mut &'a [u8], as_float: bool) -> Option<Value<'a>> {
     let text = skip_separators(rest);
     let sign = usize::from(*text.first()? == b'-');
     let (mut size, mut magnitude) = (sign, 0_i64);
-    while let Some(digit @ 0..=9) = text.get(size).map(|byte| byte.wrapping_sub(b'0')) {
+    while !as_float && let Some(digit @ 0..=9) = text.get(size).map(|byte| byte.wrapping_sub(b'0')) {
         (size, magnitude) = (size + 1, magnitude.wrapping_mul(10).wrapping_add(digit.into()));
     }
     let ends_at = |size: usize| text.get(size).is_none_or(|&byte| is_separator(byte) || byte == b';');

@@ -10,6 +10,7 @@ mod binary;
 pub use array::{Bits, Element};
 
 use kugutsu_core::{Cause, Error, Limits, Place};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 pub const DECIMAL_COMMAS: &str =
@@ -166,6 +167,17 @@ impl<'a> Record<'a> {
     /// The values as they are stored. Equal bytes mean equal values.
     pub fn stored_values(&self) -> &'a [u8] {
         self.values
+    }
+
+    /// Where in the file its stored values lie, which must not be empty.
+    pub fn place_of_values(&self) -> Range<usize> {
+        let start = self.values.as_ptr().addr() - self.file.bytes.as_ptr().addr();
+        start..start + self.values.len()
+    }
+
+    /// Whether its stored values equal those at `place`.
+    pub fn has_values_of(&self, place: Range<usize>) -> bool {
+        self.file.bytes[place] == *self.values
     }
 
     /// The first value, if it is a string.
