@@ -5,8 +5,9 @@
 //! kugutsu-bench memory FILE...         peak memory, each side in a process of its own
 //! kugutsu-bench pose FILE              sample the first clip and reach world space
 //! kugutsu-bench skin FILE              skin the largest mesh
-//! kugutsu-bench scaling               the cost of ten times the input, in each direction
-//! kugutsu-bench features FILE...      the time of everything else that can be done to a model
+//! kugutsu-bench scaling                the cost of ten times the input, in each direction
+//! kugutsu-bench once FILE              one import and export, for `scaling`
+//! kugutsu-bench features FILE...       the time of everything else that can be done to a model
 //! kugutsu-bench only kugutsu|ufbx N PATH...   import N times on one thread, for a profiler
 //! ```
 
@@ -38,6 +39,7 @@ fn main() -> Outcome {
         ["pose", path] => pose_rows(Path::new(path)),
         ["skin", path] => skin_row(Path::new(path)),
         ["scaling"] => scaling::rows(),
+        ["once", path] => scaling::once(path),
         ["features", paths @ ..] => features::rows(&files(paths)),
         ["only", side, rounds, paths @ ..] => only(side, rounds.parse()?, &files(paths)),
         _ => Err("unknown call: see the top of bench/src/main.rs".into()),
@@ -133,16 +135,20 @@ fn only(side: &str, rounds: usize, files: &[PathBuf]) -> Outcome {
             black_box(if side == "ufbx" { peer_import(file).is_some() } else { import(file).is_some() });
         }
     });
+    println!("{}", peak_megabytes()?);
+    Ok(())
+}
+
+fn peak_megabytes() -> Result<f64, Box<dyn Error>> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no peak memory is reported")?;
-    println!("{}", peak.trim_end_matches("kB").trim());
-    Ok(())
+    Ok(peak.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / 1e6)
 }
 
 fn memory_row(path: &str) -> Outcome {
     let megabytes = |side: &str| -> Result<f64, Box<dyn Error>> {
         let output = Command::new(std::env::current_exe()?).args(["only", side, "1", path]).output()?;
-        Ok(String::from_utf8(output.stdout)?.trim().parse::<f64>()? * 1024.0 / 1e6)
+        Ok(String::from_utf8(output.stdout)?.trim().parse()?)
     };
     let (peer, ours) = (megabytes("ufbx")?, megabytes("kugutsu")?);
     println!(

@@ -1,8 +1,11 @@
 //! What ten times the input costs, in each direction in which a model can grow.
 
-use crate::{Outcome, pool, seconds};
-use kugutsu::{LoadOptions, SaveOptions};
+use crate::{Outcome, peak_megabytes, pool, seconds};
+use kugutsu::SaveOptions;
+use std::fs;
+use std::process::Command;
 
+const ROUNDS: usize = 7;
 const FRAME: usize = 1_539_538_600;
 
 /// Makes the objects and connections of a file with `n` of something.
@@ -15,31 +18,48 @@ const DIRECTIONS: [(&str, usize, Generator); 9] = [
     ("materials", 1000, materials),
     ("keys", 30_000, |n| clips(1, n)),
     ("clips", 500, |n| clips(n, 10)),
-    ("blend shapes", 300, shapes),
-    ("corners of one polygon", 5000, |n| mesh(n, [(0..n).collect()].into_iter(), "")),
-    ("faces at one vertex", 10_000, |n| mesh(n, (1..n - 1).map(|face| vec![0, face, face + 1]), "")),
+    ("blend shapes", 2000, shapes),
+    ("corners of one polygon", 20_000, |n| mesh(n, [(0..n).collect()].into_iter(), "")),
+    ("faces at one vertex", 20_000, |n| mesh(n, (1..n - 1).map(|face| vec![0, face, face + 1]), "")),
 ];
 
+/// Each run has a process of its own. In a shared one, only the small input would get its memory warm from the allocator.
 pub fn rows() -> Outcome {
-    println!("| Ten times the | Import | Export to GLB |\n|---|---|---|");
+    println!("| Ten times the | Import | Export to GLB | Peak memory |\n|---|---|---|---|");
+    let folder = tempfile::tempdir()?;
     for (direction, count, generate) in DIRECTIONS {
-        let [small, large] = [count, count * 10].map(|count| pool(1).install(|| times(generate(count))));
-        let cell = |step: usize| {
-            format!("{:.1} to {:.0} ms, {:.1}x", small[step] * 1e3, large[step] * 1e3, large[step] / small[step])
-        };
-        println!("| {direction}, from {count} | {} | {} |", cell(0), cell(1));
+        let files = [count, count * 10].map(|count| (count, folder.path().join(format!("{count}.fbx"))));
+        for (count, file) in &files {
+            let (objects, links) = generate(*count);
+            fs::write(
+                file,
+                format!("; FBX 7.4.0 project file\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n"),
+            )?;
+        }
+        let mut best = [[f64::INFINITY; 3]; 2];
+        for round in 0..2 * ROUNDS {
+            let output = Command::new(std::env::current_exe()?).arg("once").arg(&files[round % 2].1).output()?;
+            for (best, figure) in best[round % 2].iter_mut().zip(String::from_utf8(output.stdout)?.split_whitespace()) {
+                *best = best.min(figure.parse()?);
+            }
+        }
+        let cells = ["ms", "ms", "MB"].into_iter().zip(best[0]).zip(best[1]);
+        let cells =
+            cells.map(|((unit, small), large)| format!(" {small:.1} to {large:.0} {unit}, {:.1}x |", large / small));
+        println!("| {direction}, from {count} |{}", cells.collect::<String>());
     }
     Ok(())
 }
 
-fn times((objects, links): (String, String)) -> [f64; 2] {
-    let text = format!("; FBX 7.4.0 project file\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n");
-    let round = |_| {
-        let (import, model) =
-            seconds(|| LoadOptions::default().load_bytes(text.as_bytes()).expect("a generated file loads"));
-        [import, seconds(|| SaveOptions::default().encode(&model, "out.glb").expect("a model exports")).0]
-    };
-    (0..5).map(round).fold([f64::INFINITY; 2], |best, times| [best[0].min(times[0]), best[1].min(times[1])])
+/// Prints the milliseconds of an import and of an export, and the megabytes by which they raised the peak memory.
+pub fn once(file: &str) -> Outcome {
+    let before = peak_megabytes()?;
+    let (import, export) = pool(1).install(|| {
+        let (import, model) = seconds(|| kugutsu::load(file).expect("a generated file loads"));
+        (import, seconds(|| SaveOptions::default().encode(&model, "out.glb").expect("a model exports")).0)
+    });
+    println!("{} {} {}", import * 1e3, export * 1e3, peak_megabytes()? - before);
+    Ok(())
 }
 
 fn array(name: &str, values: impl Iterator<Item = impl ToString>) -> String {
