@@ -3,10 +3,11 @@
 pub mod records;
 
 use kugutsu::animation::Pose;
+use kugutsu::edit::{self, Space, Up};
 use kugutsu::export::{bvh, gltf, obj};
 use kugutsu::render::{CpuRenderer, Shot};
 use kugutsu::texture::Surfaces;
-use kugutsu::{Limit, Limits, LoadOptions, Model, Resolver};
+use kugutsu::{Limit, Limits, LoadOptions, Model, Resolver, Scene};
 use std::io::sink;
 use std::sync::LazyLock;
 
@@ -33,6 +34,9 @@ pub fn exercise(bytes: &[u8], rig: &[u8]) {
     options.read.limits = limits;
     let Ok(scene) = options.load_scene_bytes(bytes) else { return };
     scene.check().unwrap();
+    if bytes.len() % 8 == 1 {
+        edit(scene.clone());
+    }
 
     let model = Model::with_tangents(scene);
     let surfaces = Surfaces::new(&model, &limits);
@@ -46,4 +50,18 @@ pub fn exercise(bytes: &[u8], rig: &[u8]) {
     _ = gltf::write_glb(&model, &surfaces, &gltf::Options { include_hidden: true, ..Default::default() }, &mut sink());
     _ = obj::write(&model, &surfaces, &pose, &obj::Options { include_hidden: true }, "model", &mut sink());
     _ = bvh::write(&model, model.clips.first(), &limits, &mut sink());
+}
+
+/// Every edit must leave a valid scene, whether it succeeds or not.
+fn edit(mut scene: Scene) {
+    let original = scene.clone();
+    scene.clips = (original.clips.iter().take(2))
+        .map(|clip| edit::trim(&edit::in_place(&original, clip), 0.1..=clip.duration() * 0.9))
+        .collect();
+    scene.check().unwrap();
+    _ = edit::merge_clips(&mut scene, &original, "other");
+    scene.check().unwrap();
+    edit::show_hidden(&mut scene);
+    _ = edit::change_space(&mut scene, Space { unit: 0.01, up: Up::Z, left_handed: true, ..Space::default() });
+    scene.check().unwrap();
 }
