@@ -4,6 +4,7 @@ use super::{Vertex, polygon_area_vector};
 use crate::scene::{Attribute, Mesh};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
+use std::hash::{BuildHasher, Hasher};
 
 /// A vertex's variants are searched in a list up to this length, and beyond it in a hash map.
 const LONGEST_CHAIN: usize = 12;
@@ -31,12 +32,13 @@ impl Extras<'_> {
             && self.vectors.iter().all(|it| it.at(a, vertex) == it.at(b, vertex))
     }
 
-    fn key(&self, vertex: u32, corner: usize, main: &Vertex) -> Vec<u32> {
+    fn hash(&self, mut hasher: impl Hasher, vertex: u32, corner: usize, main: &Vertex) -> u64 {
         let uvs = self.uvs.iter().flat_map(|it| it.at(corner, vertex).to_array());
         let vectors = self.vectors.iter().flat_map(|it| it.at(corner, vertex).to_array());
         let numbers = main.normal.to_array().into_iter().chain(main.uv.to_array()).chain(uvs).chain(vectors);
         // Adding zero turns -0 into 0.
-        numbers.map(|number| (number + 0.0).to_bits()).chain([vertex]).collect()
+        numbers.map(|number| (number + 0.0).to_bits()).chain([vertex]).for_each(|word| hasher.write_u32(word));
+        hasher.finish()
     }
 }
 
@@ -89,7 +91,7 @@ fn weld_by(mesh: &Mesh, uvs: Option<&Attribute<Vec2>>, extras: &Extras<'_>, plac
     // The variants of each source vertex form a list, newest first.
     let mut newest = vec![NONE; mesh.positions.len()];
     let mut older = Vec::<u32>::with_capacity(expected);
-    let mut overflow = HashMap::<Vec<u32>, u32>::default();
+    let mut overflow = HashMap::<u64, u32>::default();
     let mut face_normal = FaceNormal::default();
 
     let of_corner = mesh.corners.iter().enumerate().map(|(corner, &source)| {
@@ -100,10 +102,12 @@ fn weld_by(mesh: &Mesh, uvs: Option<&Attribute<Vec2>>, extras: &Extras<'_>, plac
         let uv = uvs.map_or(Vec2::ZERO, |uvs| uvs.at(corner, source));
         let source = place(source);
         let (mut candidate, mut searched) = (newest[source as usize], 0);
+        let agrees = |known: &Vertex, index: u32| {
+            (known.normal == normal) & (known.uv == uv)
+                && (!has_extras || extras.agree(source, corner, first_corners[index as usize] as usize))
+        };
         while let Some(known) = vertices.get(candidate as usize) {
-            if (known.normal == normal) & (known.uv == uv)
-                && (!has_extras || extras.agree(source, corner, first_corners[candidate as usize] as usize))
-            {
+            if agrees(known, candidate) {
                 return candidate;
             }
             (candidate, searched) = (older[candidate as usize], searched + 1);
@@ -113,8 +117,11 @@ fn weld_by(mesh: &Mesh, uvs: Option<&Attribute<Vec2>>, extras: &Extras<'_>, plac
         if searched < LONGEST_CHAIN {
             older.push(std::mem::replace(&mut newest[source as usize], index));
         } else {
-            let known = *overflow.entry(extras.key(source, corner, &vertex)).or_insert(index);
-            if known != index {
+            // Of two variants with one hash, the later is merely not shared.
+            let hash = extras.hash(overflow.hasher().build_hasher(), source, corner, &vertex);
+            let known = *overflow.entry(hash).or_insert(index);
+            let is_here = || place(mesh.corners[first_corners[known as usize] as usize]) == source;
+            if known != index && is_here() && agrees(&vertices[known as usize], known) {
                 return known;
             }
             older.push(NONE);

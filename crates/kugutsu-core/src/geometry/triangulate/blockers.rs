@@ -31,6 +31,26 @@ impl Extent {
     }
 }
 
+struct Ear {
+    triangle: [DVec2; 3],
+    around: Extent,
+}
+
+impl Ear {
+    #[inline(always)]
+    fn reaches(&self, Extent { min, max }: Extent) -> bool {
+        let Self { triangle: [a, b, c], around } = *self;
+        let is_inside = |from: DVec2, to: DVec2| {
+            let along = to - from;
+            let innermost = DVec2::select(along.perp().cmpgt(DVec2::ZERO), max, min) - from;
+            along.perp_dot(innermost) >= -STRAIGHT * along.dot(innermost).abs()
+        };
+        (min.cmple(around.max) & max.cmpge(around.min)).all()
+            && is_inside(c, a) & is_inside(a, b) & is_inside(b, c)
+            && !(min == max && self.triangle.contains(&min))
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Blockers {
     /// All corners, leaf after leaf.
@@ -68,25 +88,15 @@ impl Blockers {
 
     /// Whether a blocker lies in or on `triangle`, other than at its corners, where a hole's bridge doubles them.
     pub fn any_in(&self, triangle: [DVec2; 3]) -> bool {
-        self.search(1, &triangle, Extent::of(triangle))
+        self.search(1, &Ear { triangle, around: Extent::of(triangle) })
     }
 
-    fn search(&self, node: usize, triangle: &[DVec2; 3], around: Extent) -> bool {
-        let reaches = |Extent { min, max }: Extent| {
-            let inside = |side: usize| {
-                let (from, along) = (triangle[side], triangle[(side + 1) % 3] - triangle[side]);
-                let innermost = DVec2::select(along.perp().cmpgt(DVec2::ZERO), max, min) - from;
-                along.perp_dot(innermost) >= -STRAIGHT * along.dot(innermost).abs()
-            };
-            (min.cmple(around.max) & max.cmpge(around.min)).all()
-                && (0..3).all(inside)
-                && !(min == max && triangle.contains(&min))
-        };
+    fn search(&self, node: usize, ear: &Ear) -> bool {
         match self.leaf(node) {
-            Some(mut points) => points.any(|point| reaches(Extent { min: point, max: point })),
-            None => [2 * node, 2 * node + 1]
-                .into_iter()
-                .any(|child| reaches(self.extents[child]) && self.search(child, triangle, around)),
+            Some(mut points) => points.any(|point| ear.reaches(Extent { min: point, max: point })),
+            None => {
+                [2 * node, 2 * node + 1].into_iter().any(|it| ear.reaches(self.extents[it]) && self.search(it, ear))
+            }
         }
     }
 
