@@ -163,7 +163,9 @@ impl DrawMesh {
 }
 
 fn unit_tangent(tangent: Vec4, normal: Vec3) -> Vec4 {
-    let along = tangent.truncate().try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+    // A file's own tangent, or one that a collapsed corner has borrowed, can lean out of the surface.
+    let along = tangent.truncate().normalize_or_zero().reject_from_normalized(normal);
+    let along = if along.length_squared() > 1e-6 { along.normalize() } else { normal.any_orthonormal_vector() };
     along.extend(1.0_f32.copysign(tangent.w))
 }
 

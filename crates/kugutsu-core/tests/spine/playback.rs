@@ -83,7 +83,7 @@ proptest! {
             let rigid = Mat4::from_rotation_translation(real.normalize(), (dual * real.conjugate()).xyz() / real.length_squared());
             let matrix = rigid * share + linear * (1.0 - share);
             prop_assert!(vertices[index].position.distance(matrix.transform_point3(mesh.positions[index])) < 1e-3);
-            prop_assert!(tangents[index].truncate().distance(matrix.y_axis.truncate().normalize()) < 1e-2);
+            prop_assert!(tangents[index].truncate().distance(matrix.transform_vector3(Vec3::Y.reject_from(mesh.normals.values[index])).normalize()) < 1e-2);
             prop_assert_eq!(tangents[index].w, -matrix.determinant().signum());
         }
     }

@@ -3,7 +3,7 @@
 use crate::drawing::polygons;
 use crate::rig::Dice;
 use bevy_mikktspace::{Geometry, TangentSpace};
-use kugutsu_core::geometry::generate_tangents;
+use kugutsu_core::geometry::{DrawMesh, generate_tangents};
 use kugutsu_core::glam::{Vec2, Vec3, Vec4};
 use kugutsu_core::scene::{Attribute, Mesh, UvSet};
 use proptest::prelude::*;
@@ -93,6 +93,15 @@ fn tangents_follow_u_and_know_a_mirrored_map() {
         let uvs = square.iter().map(|point| Vec2::new(point.x * side, 1.0 - point.y)).collect();
         assert_eq!(ours(&polygons(square.clone(), vec![0, 1, 2, 3], 4, uvs)), [Vec4::new(side, 0.0, 0.0, side); 4]);
     }
+}
+
+#[test]
+fn a_collapsed_corner_with_a_normal_of_its_own_gets_a_tangent_in_its_surface() {
+    let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Y];
+    let mut mesh = polygons(positions, vec![0, 1, 2, 3], 4, vec![Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO]);
+    mesh.normals.values[3] = Vec3::new(0.6, 0.0, 0.8);
+    let tangent = DrawMesh::with_tangents(&mesh, 0).tangents[3];
+    assert!(tangent.abs_diff_eq(Vec4::new(0.8, 0.0, -0.6, 1.0), 1e-6), "{tangent}");
 }
 
 #[test]
