@@ -8,7 +8,6 @@ use crate::{values, wrong_call};
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kugutsu::animation::Pose;
 use kugutsu::edit::{self, Space, Up};
 use kugutsu::{Model, Output, SaveFormat, SaveOptions, Scene, Warning, WarningKind};
 use std::num::NonZeroUsize;
@@ -27,7 +26,7 @@ pub struct Convert {
     #[arg(long, ignore_case = true, value_parser = formats())]
     format: Option<SaveFormat>,
     /// Keep only the N strongest joints on each vertex of a glTF skin [default: all]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = values::count)]
     max_influences: Option<NonZeroUsize>,
     #[command(flatten)]
     clips: Clips,
@@ -42,7 +41,7 @@ pub struct Convert {
 #[derive(Args)]
 #[command(next_help_heading = "Coordinates of the output")]
 struct Coordinates {
-    /// Its unit: mm, cm, m, in, ft, or a length in metres
+    /// Its unit: mm, cm, dm, m, km, in, ft, yd, or a length in metres
     #[arg(long, default_value = "m", value_parser = values::unit)]
     unit: f64,
     /// Make the model this many times as large
@@ -96,12 +95,10 @@ impl Convert {
 
     fn convert(&self, mut scene: Scene, format: SaveFormat, path: &Path) -> Result<Output> {
         self.objects.apply(&mut scene);
-        let Chosen { mut clip, time } = self.clips.apply(&mut scene)?;
-        // An OBJ is posed as it is written. The formats that could play are given the one pose to hold.
-        if let Some(posed) = clip.take_if(|_| self.clips.time.is_some() && format != SaveFormat::Obj) {
-            let pose = Pose::at(&scene, &scene[posed], time);
-            edit::freeze(&mut scene, &pose);
-        }
+        let Chosen { clip, time } = self.clips.apply(&mut scene)?;
+        let time = self.clips.time.and(Some(time));
+        // The scene now has just the clips that a glTF file is to have, which may be several.
+        let clip = clip.filter(|_| time.is_some() || matches!(format, SaveFormat::Obj | SaveFormat::Bvh));
         let Coordinates { unit, scale, up, left_handed } = self.coordinates;
         edit::change_space(&mut scene, Space { unit, scale, up, left_handed })?;
 

@@ -32,7 +32,7 @@ pub struct Reading {
     /// Leave out Metasequoia's mirrors, lathes and subdivision
     #[arg(long)]
     control_mesh: bool,
-    /// The file's unit (mm, cm, m, in, ft, or metres) [default: what an FBX file says; cm for MQO]
+    /// The file's unit (mm, cm, dm, m, km, in, ft, yd, or metres) [default: what an FBX file says; cm for MQO]
     #[arg(long, value_name = "UNIT", value_parser = values::unit)]
     source_unit: Option<f64>,
     /// The encoding of names [default: what the file says; else utf-8 for FBX, shift_jis for MQO]

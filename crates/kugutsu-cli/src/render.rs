@@ -8,6 +8,7 @@ use crate::terminal::Terminal;
 use crate::{inputs, values, window, wrong_call};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use clap_lex::OsStrExt;
 use kugutsu::render::{Angle, Backend, Bitmap, CpuRenderer, Motion, Overlays, Sheet, Shot};
 use kugutsu::scene::Role;
 use kugutsu::texture::Surfaces;
@@ -44,7 +45,7 @@ pub struct Render {
     /// Go once round the model, in a GIF or numbered frames
     #[arg(long, help_heading = "Animation")]
     turntable: bool,
-    /// Frames per second [default: 25 for a GIF; the clip's own for numbered frames]
+    /// Frames per second [default: 25 for a GIF, which has at most 50; the clip's own for numbered frames]
     #[arg(long, value_name = "N", help_heading = "Animation", value_parser = values::positive)]
     fps: Option<f64>,
     #[command(flatten)]
@@ -59,7 +60,7 @@ struct Picture {
     /// In pixels [default: 512x512; 256x256 for each picture on a sheet]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,
-    /// Where to look from: front, back, left, right, top, bottom, or degrees around and above, such as 30,15
+    /// Where to look from: front, back, left, right, top, bottom, three-quarter, isometric, or degrees around and above
     #[arg(long, value_name = "NAME|YAW,PITCH", allow_hyphen_values = true, value_parser = values::angle)]
     angle: Option<Angle>,
     /// At 1 the model just fits
@@ -242,20 +243,26 @@ fn still(shot: &Shot, backend: &mut dyn Backend, chosen: Chosen) -> Result<Bitma
 /// A picture of nothing looks like a fault, so it is explained.
 fn why_blank(model: &Model, chosen: Chosen) -> Option<Warning> {
     let pose = chosen.pose(model);
-    let mut meshes = model.instances().filter(|(_, it)| !model.draw_mesh(it.mesh).indices.is_empty()).peekable();
-    let message = match meshes.peek().is_some() {
-        false if model.nodes.iter().any(|node| node.role == Role::Joint) => return None,
-        false => "it has no faces, lines or joints to draw",
-        true if meshes.any(|(node, _)| pose.is_visible(node) && model[node].role != Role::RigControl) => return None,
-        true => "all its objects are hidden in this pose; --include-hidden or --show '*' draws them",
+    let drawable = model.instances().filter(|(_, it)| !model.draw_mesh(it.mesh).indices.is_empty()).map(|it| it.0);
+    let (helpers, objects): (Vec<_>, Vec<_>) = drawable.partition(|&node| model[node].role == Role::RigControl);
+    let message = match (objects.is_empty(), helpers.is_empty()) {
+        (false, _) if objects.iter().any(|&node| pose.is_visible(node)) => return None,
+        (false, _) => "all its objects are hidden in this pose; --include-hidden or --show '*' draws them",
+        (true, _) if model.nodes.iter().any(|node| node.role == Role::Joint) => return None,
+        (true, false) => "it has only rig helpers, such as control curves; --show '*' draws them",
+        (true, true) => "it has no faces, lines or joints to draw",
     };
     Some(Warning::new(WarningKind::Unmatched, "", message))
 }
 
 /// `pattern` with `number` in place of the last run of two or more `#` in its file name, if there is one.
 fn numbered(pattern: &Path, number: usize) -> Option<PathBuf> {
-    let (before, after) = pattern.file_name()?.to_str()?.rsplit_once("##")?;
-    let start = before.trim_end_matches('#');
-    let digits = before.len() - start.len() + 2;
-    Some(pattern.with_file_name(format!("{start}{number:0digits$}{after}")))
+    // Between neighbouring marks lie empty pieces.
+    let pieces: Vec<&OsStr> = pattern.file_name()?.split("#").collect();
+    let last = (1..pieces.len().saturating_sub(1)).rfind(|&at| pieces[at].is_empty())?;
+    let first = (1..=last).rev().take_while(|&at| pieces[at].is_empty()).last()?;
+    let (mut name, digits) = (pieces[..first].join(OsStr::new("#")), last - first + 2);
+    name.push(format!("{number:0digits$}"));
+    name.push(pieces[last + 1..].join(OsStr::new("#")));
+    Some(pattern.with_file_name(name))
 }

@@ -123,9 +123,9 @@ fn holds_image(file: &Path) -> bool {
     read.map_or(true, |count| texture::Format::of(&head[..count]).is_some())
 }
 
-/// Names that differ only in letter case are one file on Windows and macOS.
+/// Names that differ only in letter case are one file on Windows and macOS. `Debug` keeps bytes that are not text.
 fn fold(path: &Path) -> String {
-    path.to_string_lossy().to_lowercase()
+    format!("{path:?}").to_lowercase()
 }
 
 /// `a.fbx` gives `a.glb`, but beside `a.mqo` it gives `a.fbx.glb`. If that is taken too, it gets a number.

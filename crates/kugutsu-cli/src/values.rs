@@ -28,6 +28,10 @@ pub fn threads(text: &str) -> Parsed<NonZeroUsize> {
     text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= 1024).ok_or("expected 1 to 1024".into())
 }
 
+pub fn count(text: &str) -> Parsed<NonZeroUsize> {
+    text.parse().map_err(|_| "expected 1 or more".into())
+}
+
 pub fn positive(text: &str) -> Parsed<f64> {
     text.parse().ok().filter(|it: &f64| *it > 0.0 && (*it as f32).is_normal()).ok_or("expected a number above 0".into())
 }

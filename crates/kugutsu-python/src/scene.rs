@@ -171,7 +171,7 @@ impl Scene {
 
     /// Writes a .glb, .gltf, .obj or .bvh file, whole or not at all, and returns what the format could not hold.
     ///
-    /// `clip` and `time` choose the pose of an OBJ, and `clip` the motion of a BVH.
+    /// With `clip` the file has only that clip, and with `time` only the pose at that moment. An OBJ is always a pose.
     #[pyo3(signature = (path, *, clip=None, time=None))]
     fn save(
         &self,
@@ -180,8 +180,8 @@ impl Scene {
         clip: Option<ClipKey<'_>>,
         time: Option<f32>,
     ) -> PyResult<Vec<LoadWarning>> {
-        let (clip, time) = ClipKey::moment(clip, time, &self.loaded)?.unzip();
-        let options = SaveOptions { clip, time: time.unwrap_or(0.0), limits: self.loaded.limits, ..Default::default() };
+        let (clip, moment) = ClipKey::moment(clip, time, &self.loaded)?.unzip();
+        let options = SaveOptions { clip, time: time.and(moment), limits: self.loaded.limits, ..Default::default() };
         let warnings = pool::run(py, || options.save(&self.loaded.model, path)).map_err(Raise::raise)?;
         Ok(warnings.into_iter().map(LoadWarning).collect())
     }
@@ -256,7 +256,7 @@ impl LoadWarning {
 
     /// The name of the node, mesh, material, image or clip, or "" for the whole file.
     #[getter]
-    fn subject(&self) -> &str {
+    fn object(&self) -> &str {
         &self.0.object
     }
 

@@ -17,6 +17,13 @@ def test_save_gltf(flag, tmp_path):
     assert [clip["name"] for clip in json.loads((tmp_path / "flag.gltf").read_text())["animations"]] == ["Lean", "Rise"]
 
 
+def test_save_one_clip_or_one_moment_as_gltf(flag, tmp_path):
+    flag.save(tmp_path / "clip.gltf", clip="Rise")
+    assert [clip["name"] for clip in json.loads((tmp_path / "clip.gltf").read_text())["animations"]] == ["Rise"]
+    flag.save(tmp_path / "pose.gltf", clip="Rise", time=2)
+    assert "animations" not in json.loads((tmp_path / "pose.gltf").read_text())
+
+
 def test_save_a_pose_as_obj(flag, tmp_path):
     flag.save(tmp_path / "flag.obj", clip="Rise", time=2)
     lines = (tmp_path / "flag.obj").read_text().splitlines()

@@ -52,7 +52,7 @@ def test_materials_and_images(flag):
     assert (paint.name, paint.diffuse, paint.power) == ("Paint", (0.5, 0.25, 1), 20)
     (lost,) = paint.maps["normal"]
     assert (lost.found, lost.pixels) == (False, None)
-    assert [(warning.kind, warning.subject) for warning in flag.warnings] == [("missing-file", "lost.png")]
+    assert [(warning.kind, warning.object) for warning in flag.warnings] == [("missing-file", "lost.png")]
     (image,) = flag.node("旗").materials[0].maps["base-color"]
     assert image.path.name == "flag.png"
     assert image.pixels[..., :3].tolist() == [[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 255]]]

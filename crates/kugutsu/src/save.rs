@@ -4,7 +4,7 @@ use crate::animation::Pose;
 use crate::export::{Exported, bvh, gltf, obj};
 use crate::scene::ClipId;
 use crate::texture::Surfaces;
-use crate::{Limits, Model, Output, SaveError, Warning};
+use crate::{Limits, Model, Output, SaveError, Scene, Warning, edit};
 use std::path::Path;
 
 /// Saves `model` in the format that the extension of `path` names, and returns what that format could not hold.
@@ -48,10 +48,10 @@ impl SaveFormat {
 pub struct SaveOptions {
     /// The format, in place of the one that the extension names.
     pub format: Option<SaveFormat>,
-    /// For OBJ, the clip to pose, in place of the default pose. For BVH, the clip to write, in place of the default.
+    /// The only clip to write, or for OBJ the one to pose. Without it, glTF has all clips and BVH the default one.
     pub clip: Option<ClipId>,
-    /// For OBJ, the moment of `clip`.
-    pub time: f32,
+    /// Writes `clip` as it is at this moment, with no motion.
+    pub time: Option<f32>,
     /// For glTF, keeps only so many joints on each vertex: the strongest.
     pub max_influences: Option<usize>,
     /// Also writes hidden objects and lower levels of detail.
@@ -73,30 +73,48 @@ impl SaveOptions {
         let path = path.as_ref();
         let format = self.format.or(SaveFormat::of(path)).ok_or_else(|| SaveError::UnknownFormat(path.into()))?;
         let Self { include_hidden, max_influences, .. } = *self;
-        let (surfaces, stem) = (Surfaces::new(model, &self.limits), path.file_stem().unwrap_or_default());
-        let (stem, mut bytes) = (stem.to_string_lossy(), Vec::new());
+        let (surfaces, mut bytes) = (Surfaces::new(model, &self.limits), Vec::new());
+        // Companions are named in text. Escaping, unlike replacing, keeps two names apart.
+        let stem = path.file_stem().unwrap_or_default();
+        let stem = stem.to_str().map_or_else(|| stem.as_encoded_bytes().escape_ascii().to_string(), str::to_owned);
         let Exported { companions, mut warnings } = match format {
             SaveFormat::Glb | SaveFormat::Gltf => {
-                let rebuilt = lacks_tangents(model).then(|| Model::with_tangents(model.scene().clone()));
-                let (model, options) =
-                    (rebuilt.as_ref().unwrap_or(model), gltf::Options { include_hidden, max_influences });
+                let edited = self.chosen_motion(model).or_else(|| lacks_tangents(model).then(|| model.scene().clone()));
+                let (rebuilt, options) =
+                    (edited.map(Model::with_tangents), gltf::Options { include_hidden, max_influences });
+                let model = rebuilt.as_ref().unwrap_or(model);
                 match format {
                     SaveFormat::Glb => gltf::write_glb(model, &surfaces, &options, &mut bytes)?,
                     _ => gltf::write_gltf(model, &surfaces, &options, &stem, &mut bytes)?,
                 }
             }
             SaveFormat::Obj => {
-                let pose = self.clip.map_or_else(|| Pose::new(model), |clip| Pose::at(model, &model[clip], self.time));
-                obj::write(model, &surfaces, &pose, &obj::Options { include_hidden }, &stem, &mut bytes)?
+                obj::write(model, &surfaces, &self.pose(model), &obj::Options { include_hidden }, &stem, &mut bytes)?
             }
             SaveFormat::Bvh => {
-                let clip = self.clip.or(model.default_clip()).map(|clip| &model[clip]);
-                bvh::write(model, clip, &self.limits, &mut bytes).map(|()| Exported::default())?
+                let frozen = self.time.and_then(|_| self.chosen_motion(model));
+                let clip = self.clip.or(model.default_clip()).filter(|_| frozen.is_none()).map(|clip| &model[clip]);
+                let scene = frozen.as_ref().unwrap_or(model);
+                bvh::write(scene, clip, &self.limits, &mut bytes).map(|()| Exported::default())?
             }
         };
         warnings.extend(surfaces.warnings());
         let beside = companions.into_iter().map(|companion| (path.with_file_name(companion.name), companion.bytes));
         Ok(Output { files: beside.chain([(path.to_owned(), bytes)]).collect(), warnings })
+    }
+
+    fn pose(&self, scene: &Scene) -> Pose {
+        self.clip.map_or_else(|| Pose::new(scene), |clip| Pose::at(scene, &scene[clip], self.time.unwrap_or(0.0)))
+    }
+
+    /// A copy of `scene` with only the chosen clip or moment, if one is chosen.
+    fn chosen_motion(&self, scene: &Scene) -> Option<Scene> {
+        let (clip, mut copy) = (self.clip?, scene.clone());
+        match self.time {
+            Some(_) => edit::freeze(&mut copy, &self.pose(scene)),
+            None => edit::select_clips(&mut copy, &[clip]),
+        }
+        Some(copy)
     }
 }
 

@@ -154,3 +154,14 @@ fn a_declared_count_is_not_believed_and_an_endless_file_is_not_read() {
     }
     capped(&sandbox, "check /dev/zero").assert_refused(1, "all zeros");
 }
+
+#[test]
+fn an_error_names_the_file_and_the_object_that_are_at_fault() {
+    let cut = mqo(&square("台", "")).split("vertex").next().unwrap().to_owned();
+    let sandbox = Sandbox::new()
+        .with("cut.mqo", cut)
+        .with("a.mqo", mqo("IncludeXml \"deep.mqx\""))
+        .with("deep.mqx", "<a>".repeat(200));
+    sandbox.run("check cut.mqo").assert_refused(1, "Object \"台\"");
+    sandbox.run("check a.mqo").assert_refused(1, "deep.mqx: 129 levels");
+}

@@ -120,4 +120,25 @@ mod unix {
             assert!([&b".gltf"[..], b".png"].iter().all(|end| sandbox.path(name(&[b"out/", stem, end])).is_file()));
         }
     }
+
+    #[test]
+    #[cfg_attr(target_os = "macos", ignore = "APFS holds only UTF-8 names")]
+    fn names_that_differ_only_in_bytes_that_are_not_utf8_stay_apart() {
+        let name = OsStr::from_bytes;
+        let sandbox = Sandbox::new().with(name(b"in/\x90.mqo"), tile("")).with(name(b"in/\x91.mqo"), tile(""));
+        sandbox.ok("convert in --format gltf -o out");
+        let frames =
+            sandbox.shell(r#""$0" render in/"$(printf '\220')".mqo --size 4 --fps 1 -o "$(printf '\220')#1_##.png""#);
+        assert_eq!(frames.status, Some(0), "{frames:#?}");
+        for file in [
+            &b"out/\x90.gltf"[..],
+            b"out/_x90.bin",
+            b"out/\x91.gltf",
+            b"out/_x91.bin",
+            b"\x90#1_00.png",
+            b"\x90#1_01.png",
+        ] {
+            assert!(sandbox.path(name(file)).is_file(), "{}", file.escape_ascii());
+        }
+    }
 }
