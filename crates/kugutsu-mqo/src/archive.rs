@@ -1,9 +1,9 @@
 //! `.mqoz`: a zip archive of the document, its `.mqx` and a thumbnail.
 
 use kugutsu_core::{Cause, Limit, Limits, Warning, WarningKind};
-use std::fmt::Display;
 use std::io::{Cursor, Read};
 use zip::ZipArchive;
+use zip::result::ZipError;
 
 /// Room is reserved for an entry that is at most this many times as large as the archive.
 const LIKELY_RATIO: u64 = 32;
@@ -27,8 +27,11 @@ pub(crate) struct Archive<'a> {
     limits: Limits,
 }
 
-fn damaged(error: impl Display) -> Cause {
-    Cause::Malformed(format!("the archive is damaged or cut short: {error}"))
+fn damaged(error: impl Into<ZipError>) -> Cause {
+    match error.into() {
+        ZipError::InvalidArchive(_) | ZipError::Io(_) => Cause::Malformed("the archive is damaged or cut short".into()),
+        other => Cause::Unsupported(format!("the archive cannot be read: {other}")),
+    }
 }
 
 impl<'a> Archive<'a> {
@@ -64,7 +67,11 @@ impl<'a> Archive<'a> {
         let mut bytes = Vec::with_capacity(declared.min(self.size * LIKELY_RATIO) as usize);
         // Asking for one byte more reaches the checksum, and shows an entry that is longer than it claims.
         entry.take(declared.saturating_add(1)).read_to_end(&mut bytes).map_err(damaged)?;
-        if bytes.len() as u64 == declared { Ok(bytes) } else { Err(damaged("an entry is not of its declared size")) }
+        if bytes.len() as u64 == declared {
+            Ok(bytes)
+        } else {
+            Err(damaged(ZipError::InvalidArchive("wrong size".into())))
+        }
     }
 }
 

@@ -124,7 +124,13 @@ fn sections<'a>(
     let mut chunks = Chunks::new(reader, reader.file.strip_suffix(&[END_OF_TEXT]).unwrap_or(reader.file));
     let (mut sections, mut encoding) = (Vec::new(), reader.encoding);
     let mut warn = |kind, message: &str| warnings.push(Warning::new(kind, "", message));
-    while let Some((name, mut words, chunk)) = chunks.next()? {
+    loop {
+        let before = chunks.rest();
+        let next = chunks.next().map_err(|error| {
+            // The same fault again, with the names in it decoded as the document has said by now.
+            Chunks::new(&Reader { encoding, ..reader.fork() }, before).next().err().unwrap_or(error)
+        });
+        let Some((name, mut words, chunk)) = next? else { break };
         match name.as_str() {
             "eof" => return Ok((sections, encoding)),
             "trialnoise" => return Err(reader.error(chunk.line, Cause::Unsupported(TRIAL_NOISE.into()))),

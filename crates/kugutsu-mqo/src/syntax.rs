@@ -46,6 +46,10 @@ impl<'a> Chunks<'a> {
         Self { reader, rest: bytes }
     }
 
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
     /// The next chunk, with its name in lower case and the words after the name.
     pub fn next(&mut self) -> Result<Option<(String, Words<'a>, Chunk<'a>)>, Error> {
         let line;

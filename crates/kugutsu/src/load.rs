@@ -77,7 +77,11 @@ impl LoadOptions {
     pub(crate) fn read_file(&self, path: &Path) -> Result<Scene, Error> {
         let companion = |name: &str| self.resolve(name).or_else(|| files::read_companion(path, name));
         let read = || format::read(&format::read_file(path)?, &self.read, &companion);
-        read().map_err(|error| error.in_file(path))
+        // An error that names a file already is about the companion.
+        read().map_err(|error| {
+            let file = error.file.as_ref().map_or_else(|| path.to_owned(), |name| path.with_file_name(name));
+            error.in_file(file)
+        })
     }
 
     fn resolve(&self, name: &str) -> Option<Vec<u8>> {
