@@ -25,6 +25,7 @@ cargo build "${selection[@]}" --bins --examples --test gpu --test interface
 # The program is moved away, because other steps build it without the viewer.
 cp "$TARGET/debug/kugutsu" "$TARGET/debug/examples/play" "$work"
 cargo test "${selection[@]}" --test gpu --test interface -- --include-ignored
+cargo test "${selection[@]}" --doc
 
 "$work/kugutsu" render assets/puppet.fbx --clip walk --time 0.2 -o "$work/cpu.png"
 "$work/kugutsu" render assets/puppet.fbx --clip walk --time 0.2 -o "$work/gpu.png" --gpu

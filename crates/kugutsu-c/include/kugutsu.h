@@ -235,7 +235,7 @@ typedef struct {
     uint64_t inflated;
     // Pixels of one image.
     uint64_t image_pixels;
-    // Polygon corners that subdivision, lathes and mirrors generate.
+    // Polygon corners that subdivision, lathes, mirrors and NURBS generate.
     uint64_t generated;
     // Animation keys baked from one file.
     uint64_t keys;

@@ -23,7 +23,7 @@ pub struct KgLimits {
     inflated: u64,
     /// Pixels of one image.
     image_pixels: u64,
-    /// Polygon corners that subdivision, lathes and mirrors generate.
+    /// Polygon corners that subdivision, lathes, mirrors and NURBS generate.
     generated: u64,
     /// Animation keys baked from one file.
     keys: u64,

@@ -51,12 +51,6 @@ impl Framing {
         }
     }
 
-    /// Adds the corners of a box.
-    pub fn add_bounds(&mut self, bounds: &Bounds) {
-        let pick = |corner: usize| glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0);
-        self.add((0..8).map(|corner| Vec3::select(pick(corner), bounds.max, bounds.min)));
-    }
-
     /// Adds all that shows of `model` in `pose`: its vertices, or its skeleton if it has nothing else to show.
     ///
     /// Small pieces that lie very far from the rest are left out.

@@ -13,5 +13,5 @@ mod surface;
 
 pub use bitmap::Bitmap;
 pub use decode::{DecodeError, Format, Header, decode};
-pub use find::{AssignError, Search, assign_image, assign_texture};
+pub use find::{AssignError, Search, assign_texture};
 pub use surface::{Picture, Surface, SurfaceMap, Surfaces};

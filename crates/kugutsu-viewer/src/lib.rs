@@ -15,6 +15,7 @@ mod theme;
 mod viewer;
 mod viewport;
 
+pub use eframe;
 pub use viewer::Viewer;
 
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};

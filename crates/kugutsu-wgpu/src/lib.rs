@@ -66,3 +66,8 @@ impl From<Error> for kugutsu_render::RenderError {
         Self::Impossible(error.to_string())
     }
 }
+
+/// Compiles the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/wgpu.md")]
+struct Manual;

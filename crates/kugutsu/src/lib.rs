@@ -54,4 +54,6 @@ pub use {kugutsu_edit as edit, kugutsu_export as export, kugutsu_render as rende
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/limits.md")]
+#[doc = include_str!("../../../docs/rendering.md")]
+#[doc = include_str!("../../../docs/textures.md")]
 struct Manual;

@@ -38,11 +38,7 @@ fn list(names: &[String]) -> String {
 /// Makes the image in `file` the base colour of the materials called `material`, or with `None`, of every face.
 pub fn assign_texture(scene: &mut Scene, material: Option<&str>, file: &Path) -> Result<(), AssignError> {
     let bytes = std::fs::read(file).map_err(|source| AssignError::Io { file: file.to_owned(), source })?;
-    assign_image(scene, material, image_of(ImageData { bytes: bytes.into(), file: Some(file.to_owned()) }))
-}
-
-/// The same as [`assign_texture`], for an image in memory.
-pub fn assign_image(scene: &mut Scene, material: Option<&str>, image: Image) -> Result<(), AssignError> {
+    let image = image_of(ImageData { bytes: bytes.into(), file: Some(file.to_owned()) });
     if image.data.as_ref().and_then(|data| Format::of(&data.bytes)).is_none() {
         return Err(AssignError::NotAnImage(image.name));
     }

@@ -4,7 +4,7 @@ mod assign;
 mod index;
 mod reach;
 
-pub use assign::{AssignError, assign_image, assign_texture};
+pub use assign::{AssignError, assign_texture};
 
 use crate::Format;
 use foldhash::{HashMap, HashSet};
