@@ -29,11 +29,12 @@ impl<T: Key> Track<T> {
         let (span, first) = ((start, end), self.values.last().copied().unwrap_or(end_value));
         let (middle, [early, late]) = (curve(start.midpoint(end)), quarters(curve, span));
         // Rounding alone moves a large value this far.
-        let allowed = tolerance.max(4.0 * f32::EPSILON * glam::Vec4::from(end_value.to_numbers()).length());
+        let rounding = 4.0 * f32::EPSILON * glam::Vec4::from(end_value.to_numbers()).length();
         // The worst error can lie between the probes, so they get a little less than all.
-        let strays = |(t, value): (f32, T)| first.mix(end_value, t).distance(value) > 0.9 * allowed;
+        let allowed = 0.9 * tolerance.max(rounding);
+        let strays = |(t, value): (f32, T)| first.mix(end_value, t).distance(value) > allowed;
         if [(0.5, middle), (0.25, early), (0.75, late)].into_iter().any(strays) {
-            self.halve(curve, span, [first, early, middle, late, end_value], 0.8 * allowed, DEEPEST);
+            self.halve(curve, span, [first, early, middle, late, end_value], allowed, DEEPEST);
         } else {
             self.push(end as f32, end_value);
         }
