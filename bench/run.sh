@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the tables in docs/speed.md. Usage: bench/run.sh [library|programs|features]; with none, all three parts.
+# Prints the tables in docs/speed.md. Usage: bench/run.sh [library|programs|features|startup]; with none, all.
 # It needs the folder of test models, Python 3.11, npm, assimp and Xvfb, and fetches the peers into a cache.
 source "$(dirname "$0")/../.ci/lib.sh"
 PART=${1:-all}
@@ -50,4 +50,11 @@ if wanted features; then
   "$BENCH" scaling
   echo
   "$BENCH" features assets/puppet.fbx assets/daruma.mqo "$LARGE"/{mocap.fbx,scan.fbx}
+fi
+
+if wanted startup; then
+  need_packages xvfb mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+  cargo build --quiet --release -p kugutsu-cli --features viewer
+  echo
+  python3 bench/startup.py "$KUGUTSU" fuzz/seeds/character.fbx "$(find "$MODELS" -name knightRed.fbx)" assets/{daruma.mqo,puppet.fbx}
 fi
