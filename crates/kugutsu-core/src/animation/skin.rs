@@ -12,7 +12,7 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use glam::{Mat4, Vec3, Vec4};
 
 /// Vertices are sorted within windows of this many, so that the scattered results stay in the cache.
-const WINDOW: usize = 4096;
+const WINDOW: usize = 8192;
 
 /// Batches are moved this many at a time, and then written out.
 const STAGE: usize = 16;
@@ -127,7 +127,7 @@ impl Batches {
 
     /// Skins `vertices`, which are this mesh's or a morphed copy of them.
     pub(super) fn skin(&self, vertices: &[VertexRows], palette: &Palette, out: &mut [Vertex]) {
-        let keeps_angles = palette.matrices.iter().all(keeps_angles);
+        let keeps_angles = self.dual_shares.is_empty() && palette.matrices.iter().all(keeps_angles);
         let (blender, out) = (self.blender(palette), bytemuck::cast_slice_mut(out));
         match palette.duals.is_empty() {
             true => dispatch!(level(), simd => self.run::<_, false>(simd, vertices, blender, keeps_angles, out)),

@@ -84,6 +84,8 @@ proptest! {
             let matrix = rigid * share + linear * (1.0 - share);
             prop_assert!(vertices[index].position.distance(matrix.transform_point3(mesh.positions[index])) < 1e-3);
             prop_assert!(tangents[index].truncate().distance(matrix.transform_vector3(Vec3::Y.reject_from(mesh.normals.values[index])).normalize()) < 1e-2);
+            let normal = (Mat3::from_mat4(matrix).inverse().transpose() * mesh.normals.values[index]).normalize();
+            prop_assert!(matrix.determinant().abs() < 1e-3 || vertices[index].normal.distance(normal) < 1e-2);
             prop_assert_eq!(tangents[index].w, -matrix.determinant().signum());
         }
     }
