@@ -12,7 +12,7 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use glam::{Mat4, Vec3, Vec4};
 
 /// Vertices are sorted within windows of this many, so that the scattered results stay in the cache.
-const WINDOW: usize = 8192;
+const WINDOW: usize = 4096;
 
 /// Batches are moved this many at a time, and then written out.
 const STAGE: usize = 16;
