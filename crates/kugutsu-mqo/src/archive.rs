@@ -7,6 +7,7 @@ use zip::result::ZipError;
 
 /// Room is reserved for an entry that is at most this many times as large as the archive.
 const LIKELY_RATIO: u64 = 32;
+const DAMAGED: &str = "the archive is damaged or cut short";
 
 pub(crate) fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
@@ -29,7 +30,7 @@ pub(crate) struct Archive<'a> {
 
 fn damaged(error: impl Into<ZipError>) -> Cause {
     match error.into() {
-        ZipError::InvalidArchive(_) | ZipError::Io(_) => Cause::Malformed("the archive is damaged or cut short".into()),
+        ZipError::InvalidArchive(_) | ZipError::Io(_) => Cause::Malformed(DAMAGED.into()),
         other => Cause::Unsupported(format!("the archive cannot be read: {other}")),
     }
 }
@@ -67,11 +68,7 @@ impl<'a> Archive<'a> {
         let mut bytes = Vec::with_capacity(declared.min(self.size * LIKELY_RATIO) as usize);
         // Asking for one byte more reaches the checksum, and shows an entry that is longer than it claims.
         entry.take(declared.saturating_add(1)).read_to_end(&mut bytes).map_err(damaged)?;
-        if bytes.len() as u64 == declared {
-            Ok(bytes)
-        } else {
-            Err(damaged(ZipError::InvalidArchive("wrong size".into())))
-        }
+        if bytes.len() as u64 == declared { Ok(bytes) } else { Err(Cause::Malformed(DAMAGED.into())) }
     }
 }
 

@@ -72,9 +72,12 @@ pub fn read(bytes: &[u8], options: &ReadOptions, companion: &dyn Fn(&str) -> Opt
 
     let name = document.sidecar.as_deref();
     let inside = archive.map(|mut archive| archive.sidecar(name)).transpose()?.flatten();
+    // A fault inside an archive is the archive's.
+    let file = name.filter(|_| inside.is_none()).map(Into::into);
     let warnings = &mut document.scene.warnings;
     let sidecar = match (inside.or_else(|| name.and_then(companion)), name) {
-        (Some(xml), _) => Sidecar::parse(&xml, name.unwrap_or_default(), &options.limits, warnings)?,
+        (Some(xml), _) => Sidecar::parse(&xml, name.unwrap_or_default(), &options.limits, warnings)
+            .map_err(|cause| Error { file, ..cause.into() })?,
         (None, Some(name)) => {
             let message = "not found beside the document, so any bones and morphs in it are missing";
             warnings.push(Warning::new(WarningKind::MissingFile, name, message));

@@ -50,7 +50,7 @@ pub struct SaveOptions {
     pub format: Option<SaveFormat>,
     /// The only clip to write, or for OBJ the one to pose. Without it, glTF has all clips and BVH the default one.
     pub clip: Option<ClipId>,
-    /// Writes `clip` as it is at this moment, with no motion.
+    /// Writes `clip`, or else the default clip, as it is at this moment, with no motion.
     pub time: Option<f32>,
     /// For glTF, keeps only so many joints on each vertex: the strongest.
     pub max_influences: Option<usize>,
@@ -103,13 +103,18 @@ impl SaveOptions {
         Ok(Output { files: beside.chain([(path.to_owned(), bytes)]).collect(), warnings })
     }
 
+    fn chosen_clip(&self, scene: &Scene) -> Option<ClipId> {
+        self.clip.or(self.time.and(scene.default_clip()))
+    }
+
     fn pose(&self, scene: &Scene) -> Pose {
-        self.clip.map_or_else(|| Pose::new(scene), |clip| Pose::at(scene, &scene[clip], self.time.unwrap_or(0.0)))
+        let time = self.time.unwrap_or(0.0);
+        self.chosen_clip(scene).map_or_else(|| Pose::new(scene), |clip| Pose::at(scene, &scene[clip], time))
     }
 
     /// A copy of `scene` with only the chosen clip or moment, if one is chosen.
     fn chosen_motion(&self, scene: &Scene) -> Option<Scene> {
-        let (clip, mut copy) = (self.clip?, scene.clone());
+        let (clip, mut copy) = (self.chosen_clip(scene)?, scene.clone());
         match self.time {
             Some(_) => edit::freeze(&mut copy, &self.pose(scene)),
             None => edit::select_clips(&mut copy, &[clip]),

@@ -2,7 +2,7 @@
 
 use crate::words::LARGEST;
 use kugutsu_core::glam::Vec3;
-use kugutsu_core::{Error, Limit, Limits, Warning, WarningKind};
+use kugutsu_core::{Cause, Limit, Limits, Warning, WarningKind};
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use std::borrow::Cow;
@@ -56,7 +56,7 @@ enum Context {
 
 impl Sidecar {
     /// XML that is not well formed gives a warning about `file`, and no rig: half of one would tear the model.
-    pub fn parse(bytes: &[u8], file: &str, limits: &Limits, warnings: &mut Vec<Warning>) -> Result<Self, Error> {
+    pub fn parse(bytes: &[u8], file: &str, limits: &Limits, warnings: &mut Vec<Warning>) -> Result<Self, Cause> {
         let (text, _, garbled) = encoding_rs::UTF_8.decode(bytes);
         let mut warn = |kind, message: &str| warnings.push(Warning::new(kind, file, message));
         let (mut reader, mut open, mut sidecar) = (quick_xml::Reader::from_str(&text), Vec::new(), Self::default());
@@ -64,9 +64,7 @@ impl Sidecar {
         let fault = loop {
             match reader.read_event() {
                 Ok(Event::Start(tag)) => {
-                    limits
-                        .check(Limit::Depth, open.len() as u64 + 1)
-                        .map_err(|cause| Error { file: (!file.is_empty()).then(|| file.into()), ..cause.into() })?;
+                    limits.check(Limit::Depth, open.len() as u64 + 1)?;
                     open.push(sidecar.enter(open.last().copied(), &tag));
                     is_rooted = true;
                 }

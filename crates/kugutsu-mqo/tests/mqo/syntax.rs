@@ -157,6 +157,8 @@ fn input_past_a_limit_is_refused() {
     let usual = Limits::default();
     assert_eq!(passed(document(&"a {\n".repeat(100_000)).as_bytes(), "", usual), Limit::Depth);
     assert_eq!(passed(ARM.as_bytes(), &"<a>".repeat(100_000), usual), Limit::Depth);
+    let deep = archive(&[("a.mqo", ARM.as_bytes()), ("arm.mqx", "<a>".repeat(200).as_bytes())]);
+    assert_eq!(kugutsu_mqo::read(&deep, &Default::default(), &|_| None).unwrap_err().file, None);
     let zipped = archive(&[("a.mqo", FEATURES.as_bytes())]);
     assert_eq!(passed(&zipped, "", usual.with(Limit::Inflated, 1000)), Limit::Inflated);
     for (from, to) in [("segment 1", "segment 4000000000"), ("lathe_seg 6", "lathe_seg 2000000000")] {

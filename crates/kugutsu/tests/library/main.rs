@@ -119,3 +119,14 @@ fn saving_goes_by_the_extension_and_spares_textures() {
     assert!(matches!(kugutsu::save(&model, path("skin.glb")), Err(SaveError::Protected { .. })));
     assert_eq!((fs::read(path("skin.glb")).unwrap(), fs::read_dir(&folder).unwrap().count()), (png(), 3));
 }
+
+#[test]
+fn a_time_with_no_clip_saves_that_moment_of_the_default_clip() {
+    let model = kugutsu::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/puppet.fbx")).unwrap();
+    for path in ["a.glb", "a.obj", "a.bvh"] {
+        let files =
+            |clip, time| kugutsu::SaveOptions { clip, time, ..Default::default() }.encode(&model, path).unwrap().files;
+        assert!(files(None, Some(0.5)) == files(model.default_clip(), Some(0.5)), "{path}");
+        assert!(files(None, Some(0.5)) != files(None, None), "{path}");
+    }
+}
